@@ -1,0 +1,43 @@
+"""Unity's forward rendering path on the CPU: NumPy in, NumPy out."""
+
+from . import shapes
+from ._camera import Camera
+from ._classification import Classification
+from ._fog import Fog
+from ._frame import Frame
+from ._info import __version__, info
+from ._lights import LIGHT_DTYPE, directional_light, point_light, spot_light
+from ._materials import Material, PhongMaterial, StandardMaterial, UnlitMaterial
+from ._mesh import Mesh
+from ._object import Object
+from ._outputs import TERMS
+from ._render import render, render_batch
+from ._scene import Scene
+from ._texture import Texture
+from ._transform import transform
+
+__all__ = [
+    "LIGHT_DTYPE",
+    "TERMS",
+    "Camera",
+    "Classification",
+    "Fog",
+    "Frame",
+    "Material",
+    "Mesh",
+    "Object",
+    "PhongMaterial",
+    "Scene",
+    "StandardMaterial",
+    "Texture",
+    "UnlitMaterial",
+    "__version__",
+    "directional_light",
+    "info",
+    "point_light",
+    "render",
+    "render_batch",
+    "shapes",
+    "spot_light",
+    "transform",
+]

@@ -1,0 +1,57 @@
+"""Colours as users write them: linear floats, or sRGB as uint8 and "#rrggbb"."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _checks, _core
+
+ColorLike: TypeAlias = ArrayLike | str
+
+SRGB_TO_LINEAR: NDArray[np.float32] = _checks.frozen(np.array(_core.srgb_table(), np.float32))
+
+
+class Color(tuple[float, float, float]):
+    """Linear (r, g, b), remembering the sRGB bytes that it was written as, if any."""
+
+    srgb: tuple[int, ...] | None = None
+
+    def in_space(self, gamma: bool) -> tuple[float, ...]:
+        """Return the values to shade with: a gamma scene takes sRGB bytes undecoded."""
+        if gamma and self.srgb is not None:
+            return tuple(level / 255 for level in self.srgb)
+        return self
+
+
+def hex_bytes(name: str, text: str) -> list[int]:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", text):
+        raise ValueError(f'{name} must be numbers or "#rrggbb", got {_checks.describe(text)}')
+    return list(bytes.fromhex(text[1:]))
+
+
+def as_color(name: str, value: Any) -> Color:
+    """Read a grey level, three numbers or "#rrggbb"."""
+    if isinstance(value, Color):
+        return value
+    if isinstance(value, str):
+        value = np.array(hex_bytes(name, value), np.uint8)
+    array = _checks.numeric(name, value)
+    if array.ndim == 0:
+        array = array.repeat(3)
+    if array.dtype != np.uint8 or array.shape != (3,):
+        return Color(_checks.vector(name, array))
+    color = Color(SRGB_TO_LINEAR[array].tolist())
+    color.srgb = tuple(array.tolist())
+    return color
+
+
+def split_alpha(name: str, value: Any) -> tuple[Color, float]:
+    """Read a colour that may carry alpha as a fourth number."""
+    if isinstance(value, Color | str) or (array := _checks.numeric(name, value)).shape != (4,):
+        return as_color(name, value), 1.0
+    alpha = array[3] / 255 if array.dtype == np.uint8 else array[3]
+    return as_color(name, array[:3]), _checks.number(f"{name}'s alpha", alpha, 0, 1)

@@ -1,0 +1,84 @@
+"""Rendering without building a scene, and rendering many scenes at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _checks, _core, _outputs
+from ._lights import Lights
+from ._materials import Material
+from ._mesh import Mesh
+from ._object import Object
+from ._scene import Scene
+
+
+def render(
+    vertices: ArrayLike,
+    normals: ArrayLike | None,
+    lights: Lights | list[Lights] | None,
+    *,
+    faces: ArrayLike | None = None,
+    uvs: ArrayLike | None = None,
+    colors: ArrayLike | None = None,
+    material: Material | None = None,
+    **options: Any,
+) -> NDArray[Any]:
+    """Draw one mesh in one call, and return the image.
+
+    The arrays are those of `Mesh`. `options` are any fields of `Scene` and any parameters of
+    `Scene.render`.
+    """
+    mesh = Mesh(vertices, faces, normals, uvs=uvs, colors=colors)
+    fields = {name: options.pop(name) for name in options.keys() & Scene._fields}
+    return Scene([Object(mesh, material)], lights, **fields).render(**options)
+
+
+def render_batch(
+    scenes: Iterable[Scene],
+    *,
+    dtype: DTypeLike | None = None,
+    alpha: bool = False,
+    out: NDArray[Any] | None = None,
+    threads: int | None = None,
+) -> NDArray[Any]:
+    """Draw scenes of one size in one call, and return (N, H, W, 3).
+
+    Each image has the bytes that `Scene.render`, with these parameters, would give. Small images
+    are spread over the threads. Neighbours in the list that differ only in lights or materials
+    share their visibility, and those with the same geometry share a light's shadow maps.
+    """
+    name = "rgba" if _checks.flag("alpha", alpha) else "color"
+    return capture_batch(list(scenes), [name], dtype=dtype, out=out, threads=threads)[name]
+
+
+def capture_batch(
+    scenes: Sequence[Scene],
+    names: Iterable[str],
+    *,
+    dtype: DTypeLike | None = None,
+    out: NDArray[Any] | None = None,
+    threads: int | None = None,
+) -> dict[str, NDArray[Any]]:
+    """Return buffers by name, each with one leading entry per scene. `out` needs a single name."""
+    if not scenes:
+        raise ValueError("scenes must hold at least one Scene, got none")
+    first = scenes[0]
+    for index, scene in enumerate(scenes):
+        _checks.instance(f"scenes[{index}]", scene, Scene)
+        if (scene.width, scene.height) != (first.width, first.height):
+            raise ValueError(
+                f"scenes must share one size: scenes[0] is {first.width}x{first.height}, "
+                f"scenes[{index}] is {scene.width}x{scene.height}"
+            )
+    arrays = {}
+    for name in _outputs.expand(names):
+        deepest = first
+        if name in ("lights", "passes"):
+            deepest = max(scenes, key=lambda scene: _outputs.layout(name, scene, dtype)[0])  # noqa: B023
+        arrays[name] = _outputs.array_for(name, deepest, dtype, batch=(len(scenes),), out=out)
+    packed = tuple([scene._packed() for scene in scenes])
+    _core.render(packed, tuple(arrays.items()), _outputs.thread_count(threads))
+    return arrays

@@ -1,0 +1,239 @@
+"""The scene: everything that determines an image."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _checks, _core, _outputs
+from ._camera import Camera
+from ._classification import Classification
+from ._color import Color, ColorLike, as_color
+from ._fog import Fog
+from ._frame import Frame
+from ._lights import Lights, as_lights
+from ._mesh import Mesh
+from ._object import Object, Objects, as_objects
+from ._texture import Texture, TextureLike, as_texture
+from ._value import Value
+
+TONE_MAPPINGS = (None, "reinhard", "aces")
+_Reader = Callable[[str, Any], Any]
+
+
+def _optional(read: _Reader) -> _Reader:
+    return lambda name, value: None if value is None else read(name, value)
+
+
+def _image_side(name: str, value: Any) -> int:
+    return _checks.integer(name, value, 1, _core.MAX_IMAGE_SIZE)
+
+
+def _cookies(name: str, value: Any) -> tuple[Texture | None, ...]:
+    if not isinstance(value, list | tuple) or any(item is None for item in value):
+        raise TypeError(f"{name} must be a list of textures, got {_checks.describe(value)}")
+    return tuple(as_texture(name, item) for item in value)
+
+
+_READERS: dict[str, _Reader] = {
+    "objects": as_objects,
+    "lights": as_lights,
+    "camera": _optional(lambda name, value: _checks.instance(name, value, Camera)),
+    "ambient": as_color,
+    "background": as_color,
+    "width": _image_side,
+    "height": _image_side,
+    "pixel_light_count": _optional(lambda name, value: _checks.integer(name, value, 0, 2**31 - 1)),
+    "blend_lights": _checks.flag,
+    "color_space": lambda name, value: _checks.choice(name, value, ("linear", "gamma")),
+    "samples": lambda name, value: _checks.choice(name, value, (1, 2, 4, 8)),
+    "fog": _optional(lambda name, value: _checks.instance(name, value, Fog)),
+    "exposure": lambda name, value: _checks.number(name, value, 0),
+    "tone_mapping": lambda name, value: _checks.choice(name, value, TONE_MAPPINGS),
+    "cookies": _cookies,
+}
+
+
+class Scene(Value):
+    """A whole experiment: it alone determines the image.
+
+    Parameters
+    ----------
+    objects : `Object`s or `Mesh`es.
+    lights : an array of lights, or a list of such arrays.
+    camera : None frames all the objects.
+    ambient : light that reaches every surface.
+    background : what shows where there is no object.
+    width, height : of the image, in pixels.
+    pixel_light_count : the most add passes that Auto lights may bring an object to.
+        None makes every Auto light per-pixel.
+    blend_lights : share the last light of a tier with the tier below, so that none pops.
+    color_space : "linear" decodes sRGB inputs and encodes uint8 output; "gamma" converts nothing.
+    samples : 1, or 2, 4 or 8 for multisample anti-aliasing.
+    fog : a `Fog`, or None.
+    exposure, tone_mapping : a factor, then None, "reinhard" or "aces"; both for uint8 output only.
+    cookies : the textures that the lights' `cookie` indices refer to.
+    """
+
+    _fields = tuple(_READERS)
+    objects: Objects
+    lights: Lights
+    camera: Camera | None
+    ambient: Color
+    background: Color
+    width: int
+    height: int
+    pixel_light_count: int | None
+    blend_lights: bool
+    color_space: str
+    samples: int
+    fog: Fog | None
+    exposure: float
+    tone_mapping: str | None
+    cookies: tuple[Texture, ...]
+
+    def __init__(
+        self,
+        objects: Iterable[Object | Mesh] | Object | Mesh = (),
+        lights: Lights | list[Lights] | None = None,
+        camera: Camera | None = None,
+        *,
+        ambient: ColorLike = 0.0,
+        background: ColorLike = 0.0,
+        width: int = 512,
+        height: int = 512,
+        pixel_light_count: int | None = 4,
+        blend_lights: bool = True,
+        color_space: str = "linear",
+        samples: int = 1,
+        fog: Fog | None = None,
+        exposure: float = 1.0,
+        tone_mapping: str | None = None,
+        cookies: list[TextureLike] | tuple[TextureLike, ...] = (),
+    ) -> None:
+        given = locals()
+        self._set(**_DEFAULTS)
+        self._read({name: given[name] for name in _READERS if given[name] is not _UNREAD[name]})
+
+    def _read(self, fields: dict[str, Any]) -> None:
+        for name, value in fields.items():
+            if name not in _READERS:
+                raise TypeError(f"a Scene has no field {name!r}; it has {', '.join(_READERS)}")
+            self.__dict__[name] = _READERS[name](name, value)
+
+    def replace(self, **changes: Any) -> Self:
+        """Return a copy with some fields changed. Meshes and textures are shared."""
+        scene = object.__new__(type(self))
+        scene.__dict__.update(self.__dict__)
+        scene._read(changes)
+        if not _VIEW_FIELDS.isdisjoint(changes):
+            scene.__dict__["_view"] = None
+        elif self.__dict__["_view"] is None:
+            scene.__dict__["_view"] = self._packed_camera()
+        return scene
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """(2, 3): the lowest and highest corner of a box around all objects."""
+        return np.array(_core.objects_bounds(self._objects_handle()))
+
+    @property
+    def active_camera(self) -> Camera:
+        """`camera`, or the one that frames all objects if that is None."""
+        if self.camera is not None:
+            return self.camera
+        return _framing(_core.objects_bounds(self._objects_handle()), self.width / self.height)
+
+    def render(
+        self,
+        *,
+        dtype: DTypeLike | None = None,
+        alpha: bool = False,
+        out: NDArray[Any] | None = None,
+        threads: int | None = None,
+        **changes: Any,
+    ) -> NDArray[Any]:
+        """Return the image, (H, W, 3).
+
+        Parameters
+        ----------
+        dtype : uint8 (the default) is clamped and encoded for display; float32 is unclamped.
+        alpha : return (H, W, 4) over a clear background: premultiplied in float32, and
+            straight, as PNG stores it, in uint8.
+        out : a C-contiguous array to write to and return.
+        threads : the most threads to use; None is every core that the process may use.
+        changes : any field of the scene, for this call only.
+        """
+        scene = self.replace(**changes) if changes else self
+        name = "rgba" if _checks.flag("alpha", alpha) else "color"
+        image = _outputs.array_for(name, scene, dtype, out=out)
+        _core.render((scene._packed(),), ((name, image),), _outputs.thread_count(threads))
+        return image
+
+    def capture(
+        self, *names: str, dtype: DTypeLike | None = None, threads: int | None = None, **changes: Any
+    ) -> Frame:
+        """Return several buffers from one rasterisation; `Frame` lists their names.
+
+        `dtype` applies to "color" and "rgba". The other parameters are those of `render`.
+        """
+        scene = self.replace(**changes) if changes else self
+        arrays = {name: _outputs.array_for(name, scene, dtype) for name in _outputs.expand(names)}
+        _core.render((scene._packed(),), tuple(arrays.items()), _outputs.thread_count(threads))
+        return Frame(arrays, scene)
+
+    def classify(self, **changes: Any) -> Classification:
+        """Return the tier of every light for every object, as `render` uses them, and why."""
+        scene = self.replace(**changes) if changes else self
+        return Classification(scene, *_core.classify(scene._packed()))
+
+    def _objects_handle(self) -> object:
+        gamma = self.color_space == "gamma"
+        return self.objects._gamma_handle if gamma else self.objects._linear_handle
+
+    def _packed_camera(self) -> Any:
+        if self.__dict__["_view"] is None:
+            self._set(_view=self.active_camera._packed(self.width, self.height))
+        return self.__dict__["_view"]
+
+    def _packed(self) -> tuple[Any, ...]:
+        """Describe this scene as `read_scene` in csrc/binding/scene.c expects."""
+        gamma = self.color_space == "gamma"
+        return (
+            self._objects_handle(),
+            self.lights.tobytes(),
+            self._packed_camera(),
+            (self.width, self.height, self.samples),
+            -1 if self.pixel_light_count is None else self.pixel_light_count,
+            self.blend_lights,
+            gamma,
+            self.ambient.in_space(gamma),
+            self.background.in_space(gamma),
+            None if self.fog is None else self.fog._packed(gamma),
+            self.exposure,
+            TONE_MAPPINGS.index(self.tone_mapping),
+            tuple([cookie._sampler(srgb=False) for cookie in self.cookies]),
+        )
+
+    def __repr__(self) -> str:
+        triangles = sum(len(item.mesh.faces) for item in self.objects)
+        return (
+            f"<Scene of {len(self.objects):,} objects, {triangles:,} triangles "
+            f"and {len(self.lights):,} lights, {self.width}x{self.height}>"
+        )
+
+
+@lru_cache(maxsize=16)
+def _framing(bounds: tuple[tuple[float, ...], ...], aspect: float) -> Camera:
+    return Camera.framing(bounds, aspect=aspect)
+
+
+_VIEW_FIELDS = frozenset(("objects", "camera", "width", "height"))
+# The defaults are read once, so that making a scene costs only what the caller passes.
+_UNREAD = {name: inspect.signature(Scene).parameters[name].default for name in _READERS}
+_DEFAULTS = {name: read(name, _UNREAD[name]) for name, read in _READERS.items()} | {"_view": None}
