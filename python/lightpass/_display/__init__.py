@@ -1,0 +1,1 @@
+"""How scenes and results show themselves. Nothing here loads until something is shown."""

@@ -1,0 +1,168 @@
+"""Turn captured buffers into pictures, and pictures into PNG files and contact sheets."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+Picture: TypeAlias = NDArray[np.uint8]
+
+# Black through purple and orange to pale yellow: lightness rises all the way.
+_HEAT = np.array([(0, 0, 0), (80, 20, 110), (190, 55, 85), (250, 140, 10), (255, 255, 165)])
+_FARTHEST_GREY = 0.2  # keeps the farthest surface apart from the black background
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
+
+_GAP = 4
+_FONT_SIZE = 12
+_LINE_HEIGHT = 15
+_LEAST_LABELLED_WIDTH = 96
+_PAPER, _INK = (255, 255, 255), (32, 32, 32)
+
+
+def to_picture(name: str, buffer: ArrayLike, *, gamma: bool = False) -> Picture:
+    """Return the buffer called `name` as (..., H, W, 3) uint8; "rgba" keeps its alpha.
+
+    Leading axes are kept and share one scale, so the pictures of a stack can be compared.
+    Any name that is not a geometry buffer is taken as colour. `gamma` says that colours come
+    from a gamma scene, and need no encoding.
+    """
+    values = np.asarray(buffer)
+    match name:
+        case "rgba" if values.dtype != np.uint8:
+            alpha = values[..., 3:]
+            straight = values[..., :3] / np.where(alpha > 0, alpha, 1)
+            return np.concatenate([encode(straight, gamma=gamma), _levels(alpha)], axis=-1)
+        case "alpha":
+            return _grey(values)
+        case "depth":
+            nearness = 1 - (1 - _FARTHEST_GREY) * _normalised(values)
+            return _grey(np.where(np.isfinite(values), nearness, 0))
+        case "object_id" | "face_id":
+            return id_colors(values)
+        case "add_passes":
+            return heat_map(values)
+        case "normal":
+            return _levels((values + 1) / 2 * values.any(axis=-1, keepdims=True))
+        case "position":
+            hit = values.any(axis=-1, keepdims=True)
+            axes = np.moveaxis(np.where(hit, values, np.nan), -1, 0)
+            return _levels(np.stack([_normalised(axis) for axis in axes], axis=-1))
+        case "uv":
+            wrapped = np.where(values == 1, 1, values % 1)
+            return _levels(np.concatenate([wrapped, np.zeros_like(wrapped[..., :1])], axis=-1))
+        case "barycentrics":
+            return _levels(values)
+    return values if values.dtype == np.uint8 else encode(values, gamma=gamma)
+
+
+def encode(color: ArrayLike, *, gamma: bool = False) -> Picture:
+    """Clamp float colours and, unless they are from a gamma scene, encode them as sRGB."""
+    x = np.clip(np.asarray(color, np.float32), 0, 1)
+    if gamma:
+        return _levels(x)
+    return _levels(np.where(x <= 0.0031308, 12.92 * x, 1.055 * x ** (1 / 2.4) - 0.055))
+
+
+def heat_map(values: ArrayLike, high: float | None = None) -> Picture:
+    """Colour numbers from black at 0 to pale yellow at `high`, by default the largest."""
+    array = np.asarray(values, np.float32)
+    if high is None:
+        high = float(array.max(initial=0, where=np.isfinite(array)))
+    stops = np.linspace(0, 255, len(_HEAT))
+    palette = np.stack([np.interp(np.arange(256), stops, ramp) for ramp in _HEAT.T], axis=-1)
+    return np.asarray(palette.round().astype(np.uint8)[_levels(array / (high or 1))])
+
+
+def id_colors(ids: ArrayLike) -> Picture:
+    """Give each id a colour far from those of its neighbours, and -1 black."""
+    index = np.asarray(ids)[..., None]
+    hue = (index * _GOLDEN_RATIO % 1).astype(np.float32)
+    color = 0.6 + 0.4 * np.cos(2 * np.pi * (hue - np.array([0, 1 / 3, 2 / 3], np.float32)))
+    return _levels(color * (index >= 0))
+
+
+def png_bytes(picture: Picture) -> bytes:
+    """Return the contents of a PNG file."""
+    file = io.BytesIO()
+    Image.fromarray(picture).save(file, "PNG", compress_level=3)
+    return file.getvalue()
+
+
+def fitted_size(width: int, height: int, longest: int) -> tuple[int, int]:
+    """Return a size of the same proportions with no side above `longest`. It never grows."""
+    scale = min(1.0, longest / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def shrink(picture: Picture, longest: int) -> Picture:
+    """Scale a picture down, if need be, so that no side is above `longest`."""
+    size = fitted_size(picture.shape[1], picture.shape[0], longest)
+    return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BOX))
+
+
+def contact_sheet(
+    pictures: Sequence[Picture] | Picture,
+    labels: Sequence[str] | None = None,
+    *,
+    columns: int | None = None,
+    cell_size: int | None = None,
+) -> Picture:
+    """Lay pictures out in rows, each above its label, and return (H, W, 3).
+
+    Parameters
+    ----------
+    labels : one for each picture. A label may have several lines; a long line is cut short.
+    columns : None makes the sheet about square.
+    cell_size : the longest side that a picture may keep; None keeps every pixel.
+    """
+    if not len(pictures):
+        raise ValueError("pictures must hold at least one picture, got none")
+    cells = [Image.fromarray(p if cell_size is None else shrink(p, cell_size)) for p in pictures]
+    captions = [[]] * len(cells) if labels is None else [text.splitlines() for text in labels]
+    most_lines = max(map(len, captions))
+    width = max(_LEAST_LABELLED_WIDTH if most_lines else 0, *(cell.width for cell in cells))
+    height = max(cell.height for cell in cells)
+    step_x, step_y = width + _GAP, height + most_lines * _LINE_HEIGHT + _GAP
+    columns = min(columns or math.ceil(math.sqrt(len(cells))), len(cells))
+    rows = math.ceil(len(cells) / columns)
+
+    sheet = Image.new("RGB", (columns * step_x + _GAP, rows * step_y + _GAP), _PAPER)
+    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(_FONT_SIZE)
+    for index, (cell, lines) in enumerate(zip(cells, captions, strict=True)):
+        x, y = _GAP + index % columns * step_x, _GAP + index // columns * step_y
+        sheet.paste(cell, (x, y), cell if cell.mode == "RGBA" else None)
+        for row, line in enumerate(lines):
+            pen.text((x, y + height + row * _LINE_HEIGHT), _cut(line, font, width), _INK, font)
+    return np.array(sheet)
+
+
+def _cut(line: str, font: Any, width: int) -> str:
+    if len(line) <= width and font.getlength(line) <= width:
+        return line
+    line = line[: width // 2]  # no letter is narrower than two pixels
+    while line and font.getlength(f"{line}...") > width:
+        line = line[:-1]
+    return f"{line}..."
+
+
+def _levels(values: NDArray[Any]) -> Picture:
+    """Map 0..1 to 0..255, and NaN to 0."""
+    return np.asarray(np.fmin(np.fmax(values, 0), 1) * 255 + 0.5).astype(np.uint8)
+
+
+def _grey(values: NDArray[Any]) -> Picture:
+    return _levels(values)[..., None].repeat(3, axis=-1)
+
+
+def _normalised(values: NDArray[Any]) -> NDArray[Any]:
+    """Stretch the finite values over 0..1."""
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return np.zeros_like(values)
+    return np.asarray((values - finite.min()) / (np.ptp(finite) or 1))
