@@ -3,6 +3,9 @@
 from . import shapes
 from ._camera import Camera
 from ._classification import Classification
+from ._comparison import PerPixelComparison
+from ._debugger import FrameDebugger
+from ._explore import explore
 from ._fog import Fog
 from ._frame import Frame
 from ._info import __version__, info
@@ -23,9 +26,11 @@ __all__ = [
     "Classification",
     "Fog",
     "Frame",
+    "FrameDebugger",
     "Material",
     "Mesh",
     "Object",
+    "PerPixelComparison",
     "PhongMaterial",
     "Scene",
     "StandardMaterial",
@@ -33,6 +38,7 @@ __all__ = [
     "UnlitMaterial",
     "__version__",
     "directional_light",
+    "explore",
     "info",
     "point_light",
     "render",

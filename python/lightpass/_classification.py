@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _extras
+from ._display import Displayable
+from ._display.text import light_label, object_label, plural
+
 if TYPE_CHECKING:
     from ._scene import Scene
 
@@ -33,11 +37,12 @@ REASONS = (
     "a directional light that is not per-pixel goes to SH",
     "not per-pixel, and the object takes only pixel lights",
 )
-_PRINTED_ROWS = 60
+COLUMNS = ("object", "light", "tier", "share", "importance", "reason")
+PRINTED_ROWS = 60
 
 
-class Classification:
-    """How each light is drawn on each object. It prints as a table.
+class Classification(Displayable):
+    """How each light is drawn on each object. It prints as a table; a notebook adds a chart.
 
     Attributes
     ----------
@@ -80,16 +85,39 @@ class Classification:
 
     def tier(self, object_index: int, light_index: int) -> str:
         """Name a light's place on an object, such as "add", "add+vertex" or "culled"."""
-        shares = self.weights[object_index, light_index]
-        return "+".join(name for name, share in zip(TIERS, shares, strict=True) if share) or "culled"
+        return _tier_name(self.weights[object_index, light_index])
 
-    def _rows(self) -> Iterator[tuple[Any, ...]]:
-        for index, item in enumerate(self.scene.objects):
-            for light, kind in enumerate(self.scene.lights["type"]):
+    def to_dataframe(self) -> Any:
+        """Return a pandas DataFrame with a row for each object and light, indexed by both."""
+        pandas = _extras.require("pandas", "notebook")
+        objects, lights = self.importance.shape
+        shares = self.weights.reshape(-1, len(TIERS))
+        # Each set of tiers is a number, with a bit for each tier.
+        tier_sets = np.packbits(shares > 0, axis=1, bitorder="little")[:, 0]
+        set_names = [_tier_name(n >> np.arange(len(TIERS)) & 1) for n in range(2 ** len(TIERS))]
+        index = pandas.MultiIndex.from_product(
+            [range(objects), range(lights)], names=("object", "light")
+        )
+        categorical = pandas.Categorical
+        columns = {
+            "name": categorical([item.name for item in self.scene.objects]).repeat(lights),
+            "type": categorical(self.scene.lights["type"])[index.codes[1]],
+            "tier": categorical.from_codes(tier_sets, set_names).remove_unused_categories(),
+            **dict(zip(TIERS, shares.T, strict=True)),
+            "importance": self.importance.ravel(),
+            "pass_index": self.pass_index.ravel(),
+            "in_view": self.in_view.repeat(lights),
+            "reason": categorical.from_codes(self._reason_codes.ravel(), REASONS),
+        }
+        return pandas.DataFrame(columns, index)
+
+    def _rows(self) -> Iterator[tuple[str, ...]]:
+        for index in range(len(self.scene.objects)):
+            for light in range(len(self.scene.lights)):
                 shares = self.weights[index, light]
                 yield (
-                    f"{index} {item.name}".strip(),
-                    f"{light} {kind}",
+                    object_label(self.scene, index),
+                    light_label(self.scene, light),
                     self.tier(index, light),
                     "/".join(f"{share:.3g}" for share in shares[shares > 0]),
                     f"{self.importance[index, light]:.4g}",
@@ -97,10 +125,18 @@ class Classification:
                 )
 
     def __repr__(self) -> str:
-        header = ("object", "light", "tier", "share", "importance", "reason")
-        rows = [header, *islice(self._rows(), _PRINTED_ROWS)]
+        rows = [COLUMNS, *islice(self._rows(), PRINTED_ROWS)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        if self.importance.size > _PRINTED_ROWS:
-            lines.append(f"... and {self.importance.size - _PRINTED_ROWS:,} more rows")
-        return "\n".join([*lines, f"{self.draw_calls} draw calls"])
+        if self.importance.size > PRINTED_ROWS:
+            lines.append(f"... and {self.importance.size - PRINTED_ROWS:,} more rows")
+        return "\n".join([*lines, plural(self.draw_calls, "draw call")])
+
+    def _bundle(self) -> dict[str, Any]:
+        from ._display.bundles import classification_bundle
+
+        return classification_bundle(self)
+
+
+def _tier_name(shares: NDArray[Any]) -> str:
+    return "+".join(name for name, share in zip(TIERS, shares, strict=True) if share) or "culled"

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
+
+from ._display import Displayable
 
 if TYPE_CHECKING:
     from ._scene import Scene
 
 
-class Frame(Mapping[str, NDArray[Any]]):
+class Frame(Mapping[str, NDArray[Any]], Displayable):
     """Buffers by name, all from one rasterisation of `scene`.
 
     Images
@@ -25,7 +28,7 @@ class Frame(Mapping[str, NDArray[Any]]):
     Lights, which also sum to it
         "lights", (lights, H, W, 3), and "unlit", the sum of the terms that no light gives.
     Passes, which sum to it with "background"
-        "passes", (most passes of any object, H, W, 3): each object's base pass, then its add passes.
+        "passes", (most passes of any object, H, W, 3): an object's base pass, then its add passes.
     """
 
     def __init__(self, buffers: dict[str, NDArray[Any]], scene: Scene) -> None:
@@ -42,6 +45,17 @@ class Frame(Mapping[str, NDArray[Any]]):
 
     def __len__(self) -> int:
         return len(self._buffers)
+
+    def picture(self, name: str) -> NDArray[np.uint8]:
+        """Return a buffer as uint8 colours to look at, as the frame's contact sheet shows it."""
+        from ._display.views import buffer_picture
+
+        return buffer_picture(name, self[name], self.scene)
+
+    def _bundle(self) -> dict[str, Any]:
+        from ._display.bundles import frame_bundle
+
+        return frame_bundle(self)
 
     def __repr__(self) -> str:
         return f"<Frame {self.scene.width}x{self.scene.height}: {', '.join(self)}>"

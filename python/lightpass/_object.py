@@ -98,6 +98,14 @@ class Objects(tuple[Object, ...]):
     def _gamma_handle(self) -> object:
         return _core.objects(tuple([item._packed(True) for item in self]))
 
+    @cached_property
+    def corners(self) -> NDArray[np.float64]:
+        """(objects, 8, 3): the corners of each mesh's box, in world space."""
+        boxes = np.reshape([item.mesh.bounds for item in self], (-1, 2, 3))
+        matrices = np.reshape([item.transform[:3].T for item in self], (-1, 4, 3))
+        local = boxes[:, np.indices((2, 2, 2)).reshape(3, 8).T, np.arange(3)]
+        return _checks.frozen(local @ matrices[:, :3] + matrices[:, 3:])
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Objects, (tuple(self),)
 

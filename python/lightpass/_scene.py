@@ -10,10 +10,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _checks, _core, _outputs
+from . import _checks, _core, _diagnosis, _outputs
 from ._camera import Camera
 from ._classification import Classification
 from ._color import Color, ColorLike, as_color
+from ._comparison import PerPixelComparison
+from ._debugger import FrameDebugger
+from ._display import Displayable
 from ._fog import Fog
 from ._frame import Frame
 from ._lights import Lights, as_lights
@@ -59,7 +62,7 @@ _READERS: dict[str, _Reader] = {
 }
 
 
-class Scene(Value):
+class Scene(Value, Displayable):
     """A whole experiment: it alone determines the image.
 
     Parameters
@@ -191,6 +194,28 @@ class Scene(Value):
         """Return the tier of every light for every object, as `render` uses them, and why."""
         scene = self.replace(**changes) if changes else self
         return Classification(scene, *_core.classify(scene._packed()))
+
+    def debug(self, **changes: Any) -> FrameDebugger:
+        """Return the draw calls that Unity would make, with the image after each."""
+        return FrameDebugger(self.replace(**changes))
+
+    def compare_per_pixel(
+        self, *, dtype: DTypeLike | None = None, threads: int | None = None, **changes: Any
+    ) -> PerPixelComparison:
+        """Return the error, and the draw calls saved, against making every light per-pixel.
+
+        The parameters are those of `render`, so the error is in 8-bit levels by default.
+        """
+        return PerPixelComparison(self.replace(**changes), dtype, threads)
+
+    def why_empty(self, **changes: Any) -> str | None:
+        """Say why the image shows nothing, or only black surfaces. None means that all is well."""
+        return _diagnosis.why_empty(self.capture(*_diagnosis.BUFFERS, **changes))
+
+    def _bundle(self) -> dict[str, Any]:
+        from ._display.bundles import scene_bundle
+
+        return scene_bundle(self)
 
     def _objects_handle(self) -> object:
         gamma = self.color_space == "gamma"

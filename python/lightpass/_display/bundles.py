@@ -1,0 +1,118 @@
+"""What each kind of result puts in a notebook cell. Every output has a bounded size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _diagnosis
+from .._classification import COLUMNS, PRINTED_ROWS, Classification
+from .._comparison import PerPixelComparison
+from .._debugger import FrameDebugger
+from .._frame import Frame
+from .._scene import Scene
+from . import markup
+from .chart import tier_chart
+from .pictures import Picture, contact_sheet, heat_map, png_bytes, shrink
+from .text import light_label, plural
+from .views import buffer_picture, preview
+
+# The longest side, in pixels, of a picture on its own, of one in a row, and of one in a grid.
+LARGE, _MEDIUM, _SMALL = 768, 288, 176
+_SHEET_COLUMNS = 5
+_MOST_LAYERS = 10  # of "lights" and of "passes"
+_MOST_STEPS = 15
+
+Bundle = dict[str, Any]
+
+
+def scene_bundle(scene: Scene) -> Bundle:
+    frame = preview(scene, LARGE).capture(*_diagnosis.BUFFERS)
+    # Something too small for the preview may still show at full size.
+    cause = _diagnosis.why_empty(frame)
+    return _picture_bundle(frame["color"], cause and scene.why_empty())
+
+
+def frame_bundle(frame: Frame) -> Bundle:
+    layers = list(_layers(frame))
+    if not layers:
+        return {}
+    longest = LARGE if len(layers) == 1 else _MEDIUM if len(layers) <= 3 else _SMALL
+    # Skipping most pixels of a large buffer first keeps this quick.
+    stride = math.ceil(max(frame.scene.width, frame.scene.height) / (2 * longest))
+    pictures = [buffer_picture(name, b[::stride, ::stride], frame.scene) for name, _, b in layers]
+    labels = [label for _, label, _ in layers]
+    sheet = contact_sheet(pictures, labels, columns=_SHEET_COLUMNS, cell_size=longest)
+    blank = all((picture == picture[0, 0]).all() for picture in pictures[:1])
+    return _picture_bundle(sheet, frame.scene.why_empty() if blank else None)
+
+
+def classification_bundle(tiers: Classification) -> Bundle:
+    rows = list(islice(tiers._rows(), PRINTED_ROWS))
+    title = "Reasons"
+    if len(rows) < tiers.importance.size:
+        title += f" (the first {len(rows)} of {tiers.importance.size:,}; to_dataframe() has all)"
+    reasons = markup.tag(
+        "details", markup.tag("summary", title), markup.table(COLUMNS, rows), open=""
+    )
+    return {"text/html": markup.output(tier_chart(tiers), reasons)}
+
+
+def debugger_bundle(debugger: FrameDebugger) -> Bundle:
+    small = FrameDebugger(preview(debugger.scene, _SMALL))
+    steps = np.linspace(len(small) - 1, 0, min(len(small), _MOST_STEPS)).round().astype(int)[::-1]
+    title = plural(len(small), "draw call")
+    if len(steps) < len(small):
+        title += f', {len(steps)} shown; lp.explore(scene, "draw_calls") steps through all'
+    figures = (markup.figure(small.image(k), f"[{k}] {small[k].label}") for k in steps)
+    return {"text/html": markup.output(markup.tag("p", title), *figures)}
+
+
+def comparison_bundle(comparison: PerPixelComparison) -> Bundle:
+    def image(color: NDArray[Any]) -> Picture:
+        return buffer_picture("color", color, comparison.scene)
+
+    panels = (
+        (image(comparison.image), f"As classified: {plural(comparison.draw_calls, 'draw call')}"),
+        (image(comparison.reference), f"All per-pixel: {comparison.reference_draw_calls:,}"),
+        (heat_map(comparison.error), f"Error, from 0 (black) to {comparison.max_error:.3g}"),
+    )
+    figures = (markup.figure(shrink(picture, _MEDIUM), caption) for picture, caption in panels)
+    return {"text/html": markup.output(markup.tag("p", comparison._summary()), *figures)}
+
+
+def _picture_bundle(picture: Picture, cause: str | None) -> Bundle:
+    bundle: Bundle = {"image/png": png_bytes(picture)}
+    if cause is not None:
+        bundle["text/html"] = markup.output(markup.figure(picture, cause))
+    return bundle
+
+
+def _layers(frame: Frame) -> Iterator[tuple[str, str, NDArray[Any]]]:
+    """Yield the buffer's name, a label and the values of each picture in a frame's sheet."""
+    for name, buffer in frame.items():
+        if name not in ("lights", "passes"):
+            yield name, name + _range(name, buffer), buffer
+            continue
+        for index, layer in enumerate(buffer[:_MOST_LAYERS]):
+            if name == "lights":
+                label = f"light {light_label(frame.scene, index)}"
+            else:
+                label = f"add pass {index}" if index else "base pass"
+            if index == _MOST_LAYERS - 1 and len(buffer) > _MOST_LAYERS:
+                label += f" (+{len(buffer) - _MOST_LAYERS:,} more)"
+            yield name, label, layer
+
+
+def _range(name: str, buffer: NDArray[Any]) -> str:
+    """Give the scale of a picture that is stretched to fit."""
+    if name == "add_passes":
+        return f", 0 to {buffer.max()}"
+    if name == "depth" and (finite := np.isfinite(buffer)).any():
+        return f", {buffer.min():.3g} to {buffer.max(initial=-np.inf, where=finite):.3g}"
+    return ""

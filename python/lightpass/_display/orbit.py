@@ -1,0 +1,63 @@
+"""Move any kind of camera around what it looks at."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._camera import Camera
+from .._scene import Scene
+
+_STEEPEST = 89.0  # degrees; past the pole the picture would turn over
+
+
+class Orbit:
+    """A turntable about the point on the view axis that is level with the scene's centre."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._camera = camera = scene.active_camera
+        self._to_world = np.linalg.inv(camera.world_to_camera)
+        axes = self._to_world[:3, :3] / np.linalg.norm(self._to_world[:3, :3], axis=0)
+        self._right, above, self._back = axes.T
+
+        low, high = scene.bounds
+        depth = float((camera.position - (low + high) / 2) @ self._back)
+        radius = float(np.linalg.norm(high - low)) / 2 or 1.0
+        # From the middle of a scene, or facing away from it, turn about something ahead.
+        self._distance = max(depth, radius / 4)
+        self._pivot = camera.position - self._distance * self._back
+
+        # The scene's up is the world axis that is most nearly upright in the picture.
+        candidates = np.vstack([np.eye(3)[[1, 2, 0]], -np.eye(3)])
+        upright = (candidates @ above > 0) - 4 * abs(candidates @ self._right)
+        tied = candidates[upright > upright.max() - 1e-6]
+        self._up = tied[0] if tied[0][1] == 1 else tied[np.argmax(tied @ above)]
+
+        elevation = math.degrees(math.asin(np.clip(self._back @ self._up, -1, 1)))
+        self.pitch_limits = (min(0.0, -_STEEPEST - elevation), max(0.0, _STEEPEST - elevation))
+
+    def camera(self, yaw: float, pitch: float, zoom: float) -> Camera:
+        """Return the camera moved `yaw` degrees right, `pitch` up, and `zoom` times closer."""
+        camera = self._camera
+        if (yaw, pitch, zoom) == (0, 0, 1):
+            return camera
+        turn = _rotation(self._up, yaw) @ _rotation(self._right, -pitch)
+        distance = self._distance
+        if camera.size is None:
+            distance /= zoom
+            far = camera.far + max(0.0, distance - self._distance)
+            camera = camera.replace(near=camera.near / max(zoom, 1), far=far)
+        else:
+            camera = camera.replace(size=camera.size / zoom)
+        to_world = np.eye(4)
+        to_world[:3, :3] = turn @ self._to_world[:3, :3]
+        to_world[:3, 3] = self._pivot + distance * (turn @ self._back)
+        return camera.replace(world_to_camera=np.linalg.inv(to_world)[:3])
+
+
+def _rotation(axis: NDArray[np.float64], degrees: float) -> NDArray[np.float64]:
+    """Rodrigues' formula, for a unit axis."""
+    cross, angle = np.cross(np.eye(3), axis), math.radians(degrees)
+    return np.asarray(np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross)
