@@ -1,0 +1,8 @@
+/* Comparisons for the back ends of simd.h whose masks are vectors of all ones or all zeros. */
+#pragma once
+
+INLINE vmask less(vfloat a, vfloat b) { return a < b; }
+INLINE vmask less_equal(vfloat a, vfloat b) { return a <= b; }
+INLINE vmask equal(vfloat a, vfloat b) { return a == b; }
+INLINE vmask int_less(vint a, vint b) { return a < b; }
+INLINE vmask int_equal(vint a, vint b) { return a == b; }

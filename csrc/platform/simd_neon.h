@@ -1,0 +1,26 @@
+/* The operations of simd_portable.h that AArch64 has instructions for. */
+#pragma once
+
+#include <arm_neon.h>
+
+INLINE vfloat vfma(vfloat a, vfloat b, vfloat c) { return vfmaq_f32(c, a, b); }
+INLINE vfloat vsqrt(vfloat v) { return vsqrtq_f32(v); }
+INLINE vfloat vfloor(vfloat v) { return vrndmq_f32(v); }
+INLINE vint imin(vint a, vint b) { return vminq_s32(a, b); }
+INLINE vint imax(vint a, vint b) { return vmaxq_s32(a, b); }
+INLINE uint32_t mask_bits(vmask mask) { return (uint32_t)vaddvq_s32(mask & (vint){1, 2, 4, 8}); }
+
+INLINE vfloat4 gather4(const float *base, vint offsets) {
+    vuint at = (vuint)offsets;
+    float32x4x2_t even = vzipq_f32(load(base + at[0]), load(base + at[2]));
+    float32x4x2_t odd = vzipq_f32(load(base + at[1]), load(base + at[3]));
+    float32x4x2_t xy = vzipq_f32(even.val[0], odd.val[0]), zw = vzipq_f32(even.val[1], odd.val[1]);
+    return (vfloat4){xy.val[0], xy.val[1], zw.val[0], zw.val[1]};
+}
+
+INLINE void store_rgb8(uint8_t *out, const float *rgba) {
+    float row[16];
+    UNROLLED for (int k = 0; k < 4; k++) store(row + 4 * k, load(rgba + 16 * k));
+    uint8x16x4_t channels = vld4q_u8((const uint8_t *)row);
+    vst3q_u8(out, (uint8x16x3_t){{channels.val[0], channels.val[1], channels.val[2]}});
+}

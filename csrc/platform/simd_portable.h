@@ -1,0 +1,99 @@
+/* The back end of simd.h in plain C, at any width. NEON replaces the operations that matter. */
+#pragma once
+
+typedef vint vmask;
+
+#define EACH_LANE UNROLLED for (int lane = 0; lane < LANES; lane++)
+
+#include "platform/simd_compare.h"
+
+INLINE vfloat choose(vmask mask, vfloat a, vfloat b) {
+    return (vfloat)((mask & (vint)a) | (~mask & (vint)b));
+}
+/* NEON's own minimum and maximum treat NaN and -0 differently from x86's. */
+INLINE vfloat vmin(vfloat a, vfloat b) { return choose(a < b, a, b); }
+INLINE vfloat vmax(vfloat a, vfloat b) { return choose(a > b, a, b); }
+
+#if defined(ISA_NEON)
+#include "platform/simd_neon.h"
+#else
+INLINE vfloat vfma(vfloat a, vfloat b, vfloat c) {
+    EACH_LANE c[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
+    return c;
+}
+
+INLINE vfloat vsqrt(vfloat v) {
+    EACH_LANE v[lane] = __builtin_sqrtf(v[lane]);
+    return v;
+}
+
+INLINE vfloat vfloor(vfloat v) {
+    EACH_LANE v[lane] = __builtin_floorf(v[lane]);
+    return v;
+}
+
+INLINE vint imin(vint a, vint b) { return (vint)choose(a < b, (vfloat)a, (vfloat)b); }
+INLINE vint imax(vint a, vint b) { return (vint)choose(a > b, (vfloat)a, (vfloat)b); }
+
+INLINE uint32_t mask_bits(vmask mask) {
+    uint32_t bits = 0;
+    EACH_LANE bits |= (uint32_t)mask[lane] & (1u << lane);
+    return bits;
+}
+
+INLINE vfloat4 gather4(const float *base, vint offsets) {
+    vfloat4 v = {0};
+    EACH_LANE {
+        float quad[4];
+        memcpy(quad, base + (uint32_t)offsets[lane], sizeof quad);
+        v.x[lane] = quad[0];
+        v.y[lane] = quad[1];
+        v.z[lane] = quad[2];
+        v.w[lane] = quad[3];
+    }
+    return v;
+}
+
+INLINE void store_rgb8(uint8_t *out, const float *rgba) {
+    for (int pixel = 0; pixel < 16; pixel++)
+        memcpy(out + 3 * pixel, rgba + 16 * (pixel / 4) + pixel % 4, 3);
+}
+#endif
+
+INLINE vmask mask_from_bits(uint32_t bits) {
+    vint lane_bits = {0};
+    EACH_LANE lane_bits[lane] = 1 << lane;
+    return (splat_int((int32_t)bits) & lane_bits) == lane_bits;
+}
+
+INLINE vint compress(vint v, uint32_t bits) {
+    vint packed = v;
+    uint32_t count = 0;
+    EACH_LANE {
+        packed[count] = v[lane];
+        count += (bits >> lane) & 1;
+    }
+    return packed;
+}
+
+INLINE vfloat expand(vfloat v, uint32_t bits) {
+    vfloat spread = v;
+    uint32_t count = 0;
+    EACH_LANE {
+        spread[lane] = v[count];
+        count += (bits >> lane) & 1;
+    }
+    return spread;
+}
+
+INLINE vint swap_lanes(vint v, int step) {
+    vint swapped = v;
+    EACH_LANE swapped[lane] = v[lane ^ step];
+    return swapped;
+}
+
+INLINE vfloat lookup16(const float table[16], vint index) {
+    vfloat v = {0};
+    EACH_LANE v[lane] = table[index[lane] & 15];
+    return v;
+}

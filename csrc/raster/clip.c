@@ -1,0 +1,86 @@
+#include "raster/clip.h"
+
+#include <math.h>
+
+/* Inside the guard band by more than rounding can carry a new corner. */
+static const double CLIP_LIMIT = GUARD_BAND - 4 * SUBPIXELS;
+
+typedef struct {
+    int count;
+    double corner[MAX_POLYGON_CORNERS][3];
+} Outline;
+
+/* Plane 0 is the near plane; the rest are the guard band's sides. Positive is inside. */
+static double plane_distance(const View *view, int plane, const double p[3]) {
+    if (plane == 0)
+        return p[2] - view->near_depth;
+    double coordinate = p[plane / 3];
+    return CLIP_LIMIT * (view->orthographic ? 1 : p[2]) + (plane % 2 ? coordinate : -coordinate);
+}
+
+/* Sutherland and Hodgman, "Reentrant polygon clipping", 1974. */
+static Outline clip_to_plane(const View *view, int plane, const Outline *outline) {
+    Outline kept = {0};
+    for (int k = 0; k < outline->count && kept.count + 2 <= MAX_POLYGON_CORNERS; k++) {
+        const double *ends[2] = {outline->corner[k], outline->corner[(k + 1) % outline->count]};
+        double distance[2] = {plane_distance(view, plane, ends[0]), plane_distance(view, plane, ends[1])};
+        if (distance[0] >= 0)
+            memcpy(kept.corner[kept.count++], ends[0], sizeof kept.corner[0]);
+        if ((distance[0] >= 0) == (distance[1] >= 0))
+            continue;
+        /* Always from the inner end, so both triangles on an edge get the same point. */
+        int in = distance[1] >= 0, out = !in;
+        double t = distance[in] / (distance[in] - distance[out]);
+        double *crossing = kept.corner[kept.count++];
+        for (int axis = 0; axis < 3; axis++)
+            crossing[axis] = ends[in][axis] + t * (ends[out][axis] - ends[in][axis]);
+        if (plane == 0)
+            crossing[2] = view->near_depth;
+    }
+    return kept;
+}
+
+Polygon clip_face(const View *view, const Draw *draw, uint32_t face) {
+    vfloat3 screen[3];
+    transform_faces(draw, splat_int((int32_t)face), screen);
+    Outline outline = {.count = 3};
+    for (int k = 0; k < 3; k++) {
+        double *corner = outline.corner[k];
+        corner[0] = screen[k].x[0];
+        corner[1] = screen[k].y[0];
+        corner[2] = screen[k].z[0];
+        if (!isfinite(corner[0] + corner[1] + corner[2]))
+            return (Polygon){0};
+    }
+    for (int plane = 0; plane < 5; plane++)
+        outline = clip_to_plane(view, plane, &outline);
+
+    /* Corners that were kept go through the usual snapping, and so meet their neighbours. */
+    Polygon polygon = {.count = outline.count};
+    for (int k = 0; k < outline.count; k++) {
+        const double *p = outline.corner[k];
+        vuint overflow = {0};
+        ScreenPoints point = snap_points(view, splat3((float[]){(float)p[0], (float)p[1], (float)p[2]}), &overflow);
+        if (!all(within_guard_band(overflow)))
+            return (Polygon){0};
+        polygon.x[k] = point.x[0];
+        polygon.y[k] = point.y[0];
+        polygon.closeness[k] = point.closeness[0];
+    }
+    return polygon;
+}
+
+Triangles polygon_fan(const View *view, const Draw *draw, const Polygon *polygon, int first) {
+    Triangles fan = {0};
+    int count = MIN(polygon->count - 2 - first, LANES);
+    for (int lane = 0; lane < count; lane++) {
+        for (int k = 0; k < 3; k++) {
+            int corner = k ? first + lane + k : 0;
+            fan.corner[k].x[lane] = polygon->x[corner];
+            fan.corner[k].y[lane] = polygon->y[corner];
+            fan.corner[k].closeness[lane] = polygon->closeness[corner];
+        }
+    }
+    measure_triangles(view, draw->front_sign, first_lanes((uint32_t)count), &fan);
+    return fan;
+}

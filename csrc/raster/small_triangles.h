@@ -1,0 +1,138 @@
+/* Triangles of up to 64 pixels across: nearly all of them.
+ *
+ * They are set up one per lane. The blocks of their boxes then go into one flat list, so the loop
+ * that draws them has no branch to mispredict however their sizes vary. */
+#pragma once
+
+#include "raster/depth_test.h"
+
+enum {
+    SMALL_EXTENT = 64 * SUBPIXELS,
+    QUEUED_TRIANGLES = 128,
+    QUEUED_BLOCKS = 1024,
+};
+/* Edge functions are set up in int32. Divided by SUBPIXELS, they are then exact in a float. */
+_Static_assert(2LL * SMALL_EXTENT * (SMALL_EXTENT + 2 * SUBPIXELS) < INT32_MAX, "set-up overflows");
+_Static_assert(4LL * SMALL_EXTENT * (TILE_SIZE + SMALL_EXTENT / SUBPIXELS + 2) < 1 << 24, "inexact");
+
+/* Positions are in pixels from the tile's corner. */
+typedef struct {
+    _Alignas(CACHE_LINE) float step_x[3][QUEUED_TRIANGLES];
+    float step_y[3][QUEUED_TRIANGLES];
+    float anchor_x[QUEUED_TRIANGLES], anchor_y[QUEUED_TRIANGLES]; /* the first corner, less half a pixel */
+    float closeness[QUEUED_TRIANGLES], slope_x[QUEUED_TRIANGLES], slope_y[QUEUED_TRIANGLES];
+    int32_t triangle[QUEUED_TRIANGLES];
+    int32_t blocks[QUEUED_BLOCKS + LANES]; /* slot << 8 | block row << 4 | block column */
+    int slot_count, block_count;
+    _Alignas(CACHE_LINE) float edge[MAX_SAMPLES][3][QUEUED_TRIANGLES]; /* at the tile's first pixel */
+} SmallTriangles;
+
+INLINE vmask are_small(const Triangles *t) {
+    vint x[3], y[3];
+    UNROLLED for (int k = 0; k < 3; k++)
+        x[k] = t->corner[k].x, y[k] = t->corner[k].y;
+    vint width = wrapping_subtract(imax(imax(x[0], x[1]), x[2]), imin(imin(x[0], x[1]), x[2]));
+    vint height = wrapping_subtract(imax(imax(y[0], y[1]), y[2]), imin(imin(y[0], y[1]), y[2]));
+    return int_less(imax(width, height), splat_int(SMALL_EXTENT));
+}
+
+/* The edge function is positive inside. It is step_x * x + step_y * y plus a constant, where the
+ * steps come from the edge's ends, in the order that the area's sign gives.
+ * Samples on the edge count only for a left edge (step_x > 0) or a top one (level, step_y > 0). */
+INLINE vuint edge_bias(vint step_x, vint step_y) {
+    vint leading = choose_int(int_equal(step_x, splat_int(0)), step_y, step_x);
+    return (vuint)leading >> 31;
+}
+
+/* Returns the first of the LANES slots that it fills. Unsigned arithmetic lets unused lanes wrap. */
+INLINE int set_up_small(SmallTriangles *queue, const Canvas *canvas, const Triangles *t, vint triangle, int samples) {
+    const View *view = canvas->bins->view;
+    const int slot = queue->slot_count;
+    queue->slot_count += LANES;
+
+    /* Work from the corner of the pixel that holds the first vertex, where products stay small. */
+    vuint home_x = (vuint)t->corner[0].x & -(uint32_t)SUBPIXELS, home_y = (vuint)t->corner[0].y & -(uint32_t)SUBPIXELS;
+    vuint x[3], y[3];
+    UNROLLED for (int k = 0; k < 3; k++)
+        x[k] = (vuint)t->corner[k].x - home_x, y[k] = (vuint)t->corner[k].y - home_y;
+    vfloat tile_x = to_float(((vint)home_x >> SUBPIXEL_BITS) + (view->middle[0] - canvas->low[0]));
+    vfloat tile_y = to_float(((vint)home_y >> SUBPIXEL_BITS) + (view->middle[1] - canvas->low[1]));
+
+    vuint flip = (vuint)((vint)t->area >> 31);
+    vfloat step_x[3], step_y[3];
+    UNROLLED for (int k = 0; k < 3; k++) {
+        vuint a = ((y[k] - y[(k + 1) % 3]) ^ flip) - flip, b = ((x[(k + 1) % 3] - x[k]) ^ flip) - flip;
+        vuint at_home = -(a * x[k] + b * y[k]) - edge_bias((vint)a, (vint)b);
+        store(queue->step_x[k] + slot, step_x[k] = to_float((vint)a));
+        store(queue->step_y[k] + slot, step_y[k] = to_float((vint)b));
+        vfloat to_tile = vfma(step_x[k], tile_x, step_y[k] * tile_y);
+        for (int s = 0; s < samples; s++) {
+            const uint8_t *offset = view->sample_offsets[s];
+            vuint at_sample = at_home + (samples == 1 ? (a + b) * (SUBPIXELS / 2) : a * offset[0] + b * offset[1]);
+            /* Whole pixels add multiples of SUBPIXELS, so flooring keeps every sign. */
+            store(queue->edge[s][k] + slot, to_float((vint)at_sample >> SUBPIXEL_BITS) - to_tile);
+        }
+    }
+
+    /* Edges 2 and 0, divided by the area, are the weights of corners 1 and 2. */
+    vfloat per_area = (float)SUBPIXELS / vabs(t->area);
+    vfloat rise_1 = (t->corner[1].closeness - t->corner[0].closeness) * per_area;
+    vfloat rise_2 = (t->corner[2].closeness - t->corner[0].closeness) * per_area;
+    store(queue->slope_x + slot, vfma(step_x[2], rise_1, step_x[0] * rise_2));
+    store(queue->slope_y + slot, vfma(step_y[2], rise_1, step_y[0] * rise_2));
+    store(queue->closeness + slot, t->corner[0].closeness);
+    store(queue->anchor_x + slot, vfma(to_float((vint)x[0]), splat(1.0f / SUBPIXELS), tile_x - 0.5f));
+    store(queue->anchor_y + slot, vfma(to_float((vint)y[0]), splat(1.0f / SUBPIXELS), tile_y - 0.5f));
+    store_int(queue->triangle + slot, triangle);
+    return slot;
+}
+
+INLINE void draw_small_block(const SmallTriangles *queue, const Canvas *canvas, SamplePlane *planes,
+                             DrawMode mode, int samples, uint32_t item) {
+    static const float BLOCK_START[TILE_BLOCKS] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+    const size_t slot = item >> 8;
+    UNROLLED for (int part = 0; part < BLOCK_VECTORS; part++) {
+        int vector = (int)(item & 255) * BLOCK_VECTORS + part;
+        vfloat x = to_float(lane_columns(part)) + BLOCK_START[item & 15];
+        vfloat y = to_float(lane_rows(part)) + BLOCK_START[(item >> 4) & 15];
+        /* These differences are exact, so the depth does not depend on the tile. */
+        vfloat across = x - queue->anchor_x[slot], down = y - queue->anchor_y[slot];
+        Samples pending;
+        for (int s = 0; s < samples; s++) {
+            vint signs = splat_int(0);
+            UNROLLED for (int k = 0; k < 3; k++)
+                signs |= (vint)vfma(x, splat(queue->step_x[k][slot]),
+                                    scale_add(y, queue->step_y[k][slot], queue->edge[s][k][slot]));
+            const float *offset = canvas->sample_shift[s];
+            vfloat closeness = vfma(samples == 1 ? across : across + offset[0], splat(queue->slope_x[slot]),
+                                    scale_add(samples == 1 ? down : down + offset[1], queue->slope_y[slot], queue->closeness[slot]));
+            draw_sample(canvas, planes + s, mode, vector, s, queue->triangle[slot],
+                        int_less(splat_int(-1), signs), closeness, &pending);
+        }
+        finish_vector(canvas, mode, vector, queue->triangle[slot], &pending);
+    }
+}
+
+/* Draws and forgets the queued blocks. The slots stay valid. */
+void draw_queued_blocks(SmallTriangles *queue, const Canvas *canvas) PER_ISA(draw_queued_blocks);
+
+/* Queues every block from `low` to `high` of each lane's triangle. */
+INLINE void queue_blocks(SmallTriangles *queue, const Canvas *canvas, int slot, vmask active,
+                         const vint low[2], const vint high[2]) {
+    vint item = (lane_index() + slot) << 8 | (low[1] & 60) << 2 | (low[0] & 60) >> 2;
+    vint last = (lane_index() + slot) << 8 | (high[1] & 60) << 2 | (high[0] & 60) >> 2;
+    vint to_next_row = TILE_BLOCKS - ((last & 15) - (item & 15));
+    int count = queue->block_count;
+    for (uint32_t lanes = mask_bits(active); lanes;) {
+        store_int(queue->blocks + count, compress(item, lanes));
+        count += bit_count(lanes);
+        if (UNLIKELY(count >= QUEUED_BLOCKS)) {
+            queue->block_count = count;
+            draw_queued_blocks(queue, canvas);
+            count = 0;
+        }
+        lanes &= mask_bits(int_less(item, last));
+        item += choose_int(int_equal((item ^ last) & 15, splat_int(0)), to_next_row, splat_int(1));
+    }
+    queue->block_count = count;
+}

@@ -1,0 +1,59 @@
+/* Rasterises the faces binned to one tile into a visibility buffer.
+ *
+ * Coverage follows Direct3D: positions snapped to subpixels, exact edge functions and the top-left
+ * rule. Of two triangles at the same depth, the one that comes first in the scene wins. */
+#pragma once
+
+#include "platform/simd.h"
+#include "raster/bins.h"
+
+/* A tile is stored as 4x4 blocks in rows, each block's pixels being in rows too. One vector is
+ * then a compact group of pixels at any lane width. */
+enum {
+    BLOCK_SIZE = 4,
+    BLOCK_PIXELS = 16,
+    BLOCK_VECTORS = BLOCK_PIXELS / LANES,
+    TILE_BLOCKS = TILE_SIZE / BLOCK_SIZE, /* along one side */
+    TILE_VECTORS = TILE_SIZE * TILE_SIZE / LANES,
+};
+
+/* One sample of every pixel. The padding keeps the arrays out of each other's cache sets. */
+typedef struct {
+    vfloat closeness[TILE_VECTORS + 5];
+    vint triangle[TILE_VECTORS + 5]; /* first_triangle of the object plus the face of its Draw */
+} SamplePlane;
+
+typedef struct {
+    int x, y;            /* among the tiles */
+    SamplePlane *planes; /* one per sample */
+} Tile;
+
+/* A vector of pixels in which a cut-out or blended face passes the depth test. */
+typedef struct {
+    uint32_t object, face;
+    int vector;    /* within the tile */
+    vint coverage; /* bit s is set if sample s passes */
+} Covered;
+
+typedef struct {
+    /* Returns the pixels whose samples go into the visibility buffer. */
+    vmask (*visit)(void *context, const Covered *covered);
+    void *context;
+} Visitor;
+
+/* Draws the unblended faces. Returns false, leaving the planes untouched, if none was binned.
+ * With `depth_only`, the planes' triangles are not written. */
+bool tile_rasterize(const Bins *bins, Tile tile, bool depth_only, Visitor cutout, Task *task) PER_ISA(tile_rasterize);
+
+/* Visits blended faces in the order of `entries`. */
+void tile_visit(const Bins *bins, Tile tile, const BinEntry *entries, size_t count, Visitor visitor, Task *task) PER_ISA(tile_visit);
+
+void tile_clear(const View *view, Tile tile, bool depth_only) PER_ISA(tile_clear);
+
+INLINE int block_vector(int block_x, int block_y) {
+    return (block_y * TILE_BLOCKS + block_x) * BLOCK_VECTORS;
+}
+
+/* The pixel columns and rows, within their block, of the lanes of its `part`th vector. */
+INLINE vint lane_columns(int part) { return (lane_index() + part * LANES) & (BLOCK_SIZE - 1); }
+INLINE vint lane_rows(int part) { return (lane_index() + part * LANES) >> 2; }

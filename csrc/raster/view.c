@@ -1,0 +1,93 @@
+#include "raster/view.h"
+
+#include <math.h>
+
+/* The standard sample positions of Direct3D and Vulkan. The pattern of n starts at n - 1. */
+static const uint8_t SAMPLE_OFFSETS[2 * MAX_SAMPLES - 1][2] = {
+    {128, 128}, {192, 192}, {64, 64},   {96, 32}, {224, 96}, {32, 160},  {160, 224}, {144, 80},
+    {112, 176}, {208, 144}, {80, 48},   {48, 208}, {16, 112}, {176, 240}, {240, 16},
+};
+
+static void cut_into_tiles(View *view, int tile_shift) {
+    view->tile_shift = tile_shift;
+    for (int axis = 0; axis < 2; axis++)
+        view->tiles[axis] = (int)ceil_divide(view->size[axis], (size_t)1 << tile_shift);
+}
+
+View view_from_camera(const Camera *camera, size_t least_tiles) {
+    View view = {
+        .orthographic = camera->orthographic,
+        .is_mirrored = affine_determinant(&camera->view_from_world) < 0,
+        .near_depth = (float)camera->near_depth,
+        .far_depth = (float)camera->far_depth,
+        .far_closeness = (float)(camera->orthographic ? -camera->far_depth : 1 / camera->far_depth),
+        .size = {camera->width, camera->height},
+        .middle = {camera->width / 2, camera->height / 2},
+        .samples = camera->samples,
+        .sample_offsets = SAMPLE_OFFSETS + camera->samples - 1,
+    };
+    if (!view.orthographic)
+        view.near_depth = MAX(view.near_depth, 0x1p-100f); /* keeps the closeness finite */
+    for (int sample = 0; sample < view.samples; sample++)
+        view.sample_reach = MAX(view.sample_reach, view.sample_offsets[sample][0] - SUBPIXELS / 2);
+
+    Affine lens = {{{camera->fx * SUBPIXELS, camera->skew * SUBPIXELS}, {0, camera->fy * SUBPIXELS}, {0, 0, 1}}};
+    int offset_column = camera->orthographic ? 3 : 2;
+    lens.m[0][offset_column] = (camera->cx + 0.5 - view.middle[0]) * SUBPIXELS;
+    lens.m[1][offset_column] = (camera->cy + 0.5 - view.middle[1]) * SUBPIXELS;
+    view.screen_from_world = affine_product(&lens, &camera->view_from_world);
+
+    cut_into_tiles(&view, first_bit(TILE_SIZE));
+    if (view_tile_count(&view) < least_tiles && MAX(view.size[0], view.size[1]) <= MAX_IMAGE_SIZE / 2)
+        cut_into_tiles(&view, view.tile_shift - 1);
+    return view;
+}
+
+/* Returns a bound on the pixels that a box covers, which is 0 only if it is out of view. */
+static double covered_area(const View *view, const Affine *screen_from_object, const Box *box) {
+    uint32_t outside_all = ~0u;
+    bool reaches_eye = false;
+    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+    for (int corner = 0; corner < 8; corner++) {
+        double point[3], screen[3];
+        box_corner(box, corner, point);
+        affine_apply(screen_from_object, point, screen);
+        double w = view->orthographic ? 1 : screen[2], to_pixels = 1 / (w * SUBPIXELS);
+        uint32_t outside = (uint32_t)((float)screen[2] < view->near_depth) |
+                           (uint32_t)((float)screen[2] > view->far_depth) << 1;
+        for (int axis = 0; axis < 2; axis++) {
+            outside |= (uint32_t)(screen[axis] < -view->middle[axis] * w * SUBPIXELS) << (2 + axis);
+            outside |= (uint32_t)(screen[axis] > (view->size[axis] - view->middle[axis]) * w * SUBPIXELS) << (4 + axis);
+            low[axis] = MIN(screen[axis] * to_pixels, low[axis]);
+            high[axis] = MAX(screen[axis] * to_pixels, high[axis]);
+        }
+        outside_all &= outside;
+        reaches_eye |= w <= 0;
+    }
+    double area = outside_all == 0;
+    for (int axis = 0; axis < 2; axis++) {
+        double span = fabs(high[axis] - low[axis]) + 1;
+        area *= span < view->size[axis] && !reaches_eye ? span : view->size[axis];
+    }
+    return area;
+}
+
+Draw view_place(const View *view, const Object *object, bool both_sides) {
+    const Mesh *mesh = object->mesh;
+    if (mesh->face_count == 0)
+        return (Draw){0};
+    Affine screen_from_object = affine_product(&view->screen_from_world, &object->world_from_object);
+    Draw draw = {.screen_area = (float)covered_area(view, &screen_from_object, &mesh->bounds),
+                 .blend_mode = object->material->blend_mode};
+    if (draw.screen_area == 0)
+        return draw;
+
+    /* Blended faces are drawn in the order given, which clustering would lose. */
+    const Mesh *clustered = material_is_blended(object->material) ? NULL : mesh->clustered;
+    draw.mesh = clustered ? clustered : mesh;
+    affine_to_floats(&screen_from_object, draw.screen_from_object);
+    /* With y down, counter-clockwise faces have negative area. */
+    if (!both_sides && !object->material->double_sided)
+        draw.front_sign = object->is_mirrored == view->is_mirrored ? -1 : 1;
+    return draw;
+}

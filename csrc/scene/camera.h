@@ -1,0 +1,17 @@
+/* Cameras. Shadow maps are drawn through them too. */
+#pragma once
+
+#include "scene/geometry.h"
+
+enum { MAX_IMAGE_SIZE = 16384, MAX_SAMPLES = 8 };
+
+/* Holds only doubles and ints, without padding, so cameras compare with memcmp. */
+typedef struct {
+    Affine view_from_world; /* x right, y down, z (the depth) forward */
+    /* OpenCV's intrinsics, with pixel centres at whole numbers. An orthographic camera applies
+     * them to x and y without dividing by the depth. */
+    double fx, fy, skew, cx, cy;
+    double near_depth, far_depth;
+    int orthographic;
+    int width, height, samples;
+} Camera;

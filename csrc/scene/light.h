@@ -1,0 +1,39 @@
+/* Lights, checked and with what shading needs worked out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_LIGHTS = 1 << 20, MAX_SHADOW_RESOLUTION = 8192 };
+
+typedef enum { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT } LightType;
+typedef enum { FALLOFF_LINEAR, FALLOFF_UNITY, FALLOFF_INVERSE_SQUARE, FALLOFF_COUNT } Falloff;
+/* A higher mode outranks a lower one, whatever their importance. */
+typedef enum { MODE_NOT_IMPORTANT, MODE_AUTO, MODE_IMPORTANT } RenderMode;
+typedef enum { BAKE_REALTIME, BAKE_MIXED, BAKE_BAKED } BakeMode;
+typedef enum { SHADOWS_NONE, SHADOWS_HARD, SHADOWS_SOFT } ShadowMode;
+
+typedef struct {
+    LightType type;
+    Falloff falloff;
+    RenderMode mode;
+    BakeMode bake;
+    uint32_t culling_mask;
+
+    float position[3];
+    float forward[3], right[3], up[3]; /* it shines along `forward` */
+    float color[3];                    /* times the intensity */
+    float intensity;
+    float brightness; /* what it ranks by, before distance */
+    float range;      /* may be infinite */
+
+    float cone_tangent, cone_cosine; /* of half the opening */
+    float cone_sharpness;            /* 1 / (cos inner - cos outer), or 0 for Unity's profile */
+
+    int cookie; /* a valid index into the scene's cookies, or -1 */
+    float cookie_size;
+
+    ShadowMode shadows;
+    float shadow_strength;
+    int shadow_resolution; /* 0 follows the image size */
+} Light;

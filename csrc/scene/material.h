@@ -1,0 +1,40 @@
+/* Materials. Colours are in the scene's colour space, ready to shade with. */
+#pragma once
+
+#include "scene/texture.h"
+
+typedef enum { MODEL_UNLIT, MODEL_PHONG, MODEL_STANDARD, MODEL_COUNT } Model;
+typedef enum { BLEND_OPAQUE, BLEND_CUTOUT, BLEND_FADE, BLEND_PREMULTIPLIED, BLEND_COUNT } BlendMode;
+typedef enum { HIGHLIGHT_NONE, HIGHLIGHT_PHONG, HIGHLIGHT_BLINN_PHONG, HIGHLIGHT_COUNT } Highlight;
+
+typedef enum {
+    MAP_COLOR,
+    MAP_EMISSION,
+    MAP_NORMAL,
+    MAP_METALLIC_ROUGHNESS,
+    MAP_OCCLUSION,
+    MAP_COUNT
+} MapSlot;
+
+typedef struct {
+    Model model;
+    BlendMode blend_mode;
+    bool double_sided;
+    float color[3], alpha, alpha_cutoff;
+    float emission[3];
+    Sampler maps[MAP_COUNT];
+    float normal_scale, occlusion_strength;
+
+    /* Phong */
+    Highlight highlight;
+    bool half_lambert, ambient_per_pass, only_pixel_lights;
+    float specular_color[3], shininess;
+    float least_highlight; /* the cosine below which the highlight counts as exactly zero */
+
+    /* Standard */
+    float metallic, roughness;
+} Material;
+
+static inline bool material_is_blended(const Material *material) {
+    return material->blend_mode >= BLEND_FADE;
+}

@@ -1,0 +1,59 @@
+/* Triangle meshes. Once made, a mesh's arrays never change, so any thread may read them. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "scene/geometry.h"
+
+/* Four floats for each vertex still index with 32 bits. */
+enum { MAX_VERTICES = 1 << 29, MAX_TRIANGLES = 1 << 29 };
+
+typedef enum {
+    ATTRIBUTE_POSITION,
+    ATTRIBUTE_NORMAL, /* of unit length, or zero */
+    ATTRIBUTE_UV,
+    ATTRIBUTE_UV2,
+    ATTRIBUTE_COLOR,
+    ATTRIBUTE_TANGENT,
+    ATTRIBUTE_COUNT
+} Attribute;
+
+static const int ATTRIBUTE_WIDTH[ATTRIBUTE_COUNT] = {3, 3, 2, 2, 4, 4};
+
+/* A cluster is a short run of neighbouring faces. Its bounds are stored a column at a time. */
+enum { CLUSTER_FACES = 32 };
+typedef enum {
+    CLUSTER_CENTER,                      /* x, y, z of its box */
+    CLUSTER_EXTENT = CLUSTER_CENTER + 3, /* half the box's size */
+    CLUSTER_AXIS = CLUSTER_EXTENT + 3,   /* of a cone that holds its face normals */
+    CLUSTER_COSINE = CLUSTER_AXIS + 3,   /* of that cone's half angle */
+    CLUSTER_LEAST_AREA,                  /* twice the area of its smallest face */
+    CLUSTER_COLUMNS
+} ClusterColumn;
+
+typedef struct Mesh {
+    uint32_t vertex_count, face_count;
+    int32_t *faces;                     /* three valid vertex indices each */
+    float *attributes[ATTRIBUTE_COUNT]; /* finite; position and normal are never NULL */
+    Box bounds;                         /* of the vertices that faces use */
+
+    /* A mesh that is drawn repeatedly gets a clustered twin, which gives the same image faster. */
+    atomic_uint times_drawn;
+    _Atomic(struct Mesh *) clustered;
+
+    /* Only in such a twin: */
+    uint32_t *original_face;
+    uint32_t cluster_count;
+    uint32_t *cluster_start; /* cluster_count + 1 face indices */
+    float *cluster_columns[CLUSTER_COLUMNS];
+} Mesh;
+
+/* Bit k of `attributes` asks for Attribute k. The arrays are left for the caller to fill.
+ * Returns NULL if memory runs out. */
+Mesh *mesh_create(uint32_t vertex_count, uint32_t face_count, uint32_t attributes);
+void mesh_destroy(Mesh *mesh);
+
+static inline uint32_t mesh_original_face(const Mesh *mesh, uint32_t face) {
+    return mesh->original_face ? mesh->original_face[face] : face;
+}

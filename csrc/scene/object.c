@@ -1,0 +1,79 @@
+#include "scene/object.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "platform/compiler.h"
+
+Objects *objects_create(uint32_t count) {
+    size_t size = sizeof(Objects) + sizeof(Object) * count + sizeof(int32_t) * (count + 1);
+    Objects *objects = memory_allocate(size);
+    if (!objects)
+        return NULL;
+    memset(objects, 0, size);
+    objects->count = count;
+    objects->first_triangle = (int32_t *)(objects->items + count);
+    return objects;
+}
+
+static void derive_placement(Object *object) {
+    const Affine *map = &object->world_from_object;
+    object->bounds = box_transformed(&object->mesh->bounds, map);
+    object->is_mirrored = affine_determinant(map) < 0;
+
+    Affine adjugate = affine_adjugate(map);
+    double mean_square = 0;
+    for (int row = 0; row < 3; row++)
+        mean_square += dot_product(adjugate.m[row], adjugate.m[row]) / 3;
+    double scale = mean_square > 0 ? (object->is_mirrored ? -1 : 1) / sqrt(mean_square) : 0;
+
+    object->only_moves = object->keeps_angles = true;
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3; j++) {
+            object->normal_matrix[i][j] = (float)(adjugate.m[j][i] * scale);
+            object->only_moves &= map->m[i][j] == (i == j);
+            double product = dot_product(adjugate.m[i], adjugate.m[j]) * scale * scale;
+            object->keeps_angles &= fabs(product - (i == j)) < 1e-6;
+        }
+    }
+}
+
+bool objects_finish(Objects *objects) {
+    int64_t triangles = 0;
+    objects->bounds = EMPTY_BOX;
+    for (uint32_t k = 0; k < objects->count; k++) {
+        Object *object = &objects->items[k];
+        derive_placement(object);
+        box_add_box(&objects->bounds, &object->bounds);
+        triangles += object->mesh->face_count;
+        if (triangles >= NO_TRIANGLE)
+            return false;
+        objects->first_triangle[k + 1] = (int32_t)triangles;
+    }
+    return true;
+}
+
+uint32_t objects_owner(const Objects *objects, int32_t triangle) {
+    uint32_t owner = 0;
+    for (uint32_t count = objects->count; count > 1; count -= count / 2)
+        owner += objects->first_triangle[owner + count / 2] <= triangle ? count / 2 : 0;
+    return owner;
+}
+
+static bool same_coverage(const Material *a, const Material *b) {
+    return a == b || (a->blend_mode == b->blend_mode && a->blend_mode != BLEND_CUTOUT &&
+                      a->double_sided == b->double_sided);
+}
+
+bool objects_same_geometry(const Objects *a, const Objects *b) {
+    if (a == b || a->count != b->count)
+        return a == b;
+    for (uint32_t k = 0; k < a->count; k++) {
+        const Object *p = &a->items[k], *q = &b->items[k];
+        if (p->mesh != q->mesh || !same_coverage(p->material, q->material) || p->layer != q->layer ||
+            p->casts_shadows != q->casts_shadows || p->receives_shadows != q->receives_shadows ||
+            !SAME_BYTES(p->world_from_object, q->world_from_object))
+            return false;
+    }
+    return true;
+}

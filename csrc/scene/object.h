@@ -1,0 +1,39 @@
+/* Meshes placed in the world. */
+#pragma once
+
+#include "scene/material.h"
+#include "scene/mesh.h"
+
+/* Triangles are numbered across all objects, and this number is no triangle. */
+#define NO_TRIANGLE INT32_MAX
+
+typedef struct {
+    Mesh *mesh;
+    const Material *material;
+    Affine world_from_object;
+    int layer;
+    bool casts_shadows, receives_shadows;
+    Sampler lightmap;
+
+    /* Set by objects_finish: */
+    Box bounds;
+    float normal_matrix[3][4]; /* the inverse transpose, up to a positive scale */
+    bool is_mirrored;
+    bool only_moves;   /* the transform is a translation */
+    bool keeps_angles; /* it leaves normals at one length */
+} Object;
+
+typedef struct {
+    uint32_t count;
+    Box bounds;
+    int32_t *first_triangle; /* count + 1 entries */
+    Object items[];
+} Objects;
+
+/* Returns zeroed objects, to be freed with memory_free, or NULL. */
+Objects *objects_create(uint32_t count);
+/* Derives the remaining fields. Returns false if there are too many triangles to number. */
+bool objects_finish(Objects *objects);
+uint32_t objects_owner(const Objects *objects, int32_t triangle);
+/* Whether two sets cover the same samples from any viewpoint, and cast the same shadows. */
+bool objects_same_geometry(const Objects *a, const Objects *b);

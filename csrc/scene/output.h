@@ -1,0 +1,59 @@
+/* The buffers that a frame can fill. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The parts of an image. They sum to it. */
+typedef enum {
+    TERM_BACKGROUND = 1 << 0, /* and the fog's own colour */
+    TERM_EMISSION = 1 << 1,
+    TERM_AMBIENT = 1 << 2,
+    TERM_LIGHT_PROBE = 1 << 3,
+    TERM_LIGHTMAP = 1 << 4,
+    TERM_REFLECTION = 1 << 5,
+    TERM_MAIN = 1 << 6,
+    TERM_ADD = 1 << 7,
+    TERM_VERTEX = 1 << 8,
+    TERM_SH = 1 << 9,
+    TERMS_OF_LIGHTS = TERM_MAIN | TERM_ADD | TERM_VERTEX | TERM_SH,
+    TERMS_ALL = (1 << 10) - 1,
+} Term;
+
+enum { EVERY = -1 };
+
+/* Which parts of the shading to include. */
+typedef struct {
+    uint32_t terms;
+    int light;    /* a light's index, or EVERY */
+    int add_pass; /* from 1, or EVERY */
+} Selection;
+
+typedef enum {
+    /* Shaded, over all samples and blended surfaces. */
+    OUTPUT_COLOR,
+    OUTPUT_RGBA,
+    OUTPUT_ALPHA,
+    /* Of the nearest unblended surface at a pixel's first sample. */
+    OUTPUT_DEPTH,
+    OUTPUT_NORMAL,
+    OUTPUT_POSITION,
+    OUTPUT_BARYCENTRICS,
+    OUTPUT_UV,
+    OUTPUT_ALBEDO,
+    OUTPUT_OBJECT_ID,
+    OUTPUT_FACE_ID,
+    OUTPUT_ADD_PASSES,
+} OutputKind;
+
+typedef struct {
+    OutputKind kind;
+    Selection selection;
+    int channels;
+    bool is_uint8;     /* otherwise a channel is a float or an int32 */
+    char *pixels;      /* the first scene's image, row by row */
+    size_t scene_step; /* bytes to the next scene's */
+} Output;
+
+static inline bool output_is_shaded(const Output *output) { return output->kind <= OUTPUT_ALPHA; }

@@ -1,0 +1,30 @@
+/* Everything that determines an image. */
+#pragma once
+
+#include "scene/camera.h"
+#include "scene/light.h"
+#include "scene/object.h"
+
+typedef enum { FOG_NONE, FOG_LINEAR, FOG_EXP, FOG_EXP2, FOG_COUNT } FogMode;
+typedef enum { TONE_NONE, TONE_REINHARD, TONE_ACES, TONE_COUNT } ToneMapping;
+
+typedef struct {
+    FogMode mode;
+    float color[3], density, start, end;
+} Fog;
+
+typedef struct {
+    const Objects *objects;
+    const Light *lights;
+    uint32_t light_count;
+    const Sampler *cookies;
+    Camera camera;
+
+    uint32_t pixel_light_count;
+    bool blend_lights;
+    bool gamma;
+    float ambient[3], background[3];
+    Fog fog;
+    float exposure;
+    ToneMapping tone_mapping;
+} Scene;
