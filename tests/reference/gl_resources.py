@@ -1,0 +1,117 @@
+"""An OpenGL context without a display, and a scene's meshes and textures on it."""
+
+import ctypes
+import os
+
+import moderngl
+import numpy as np
+
+from .inputs import dot, fractions, unit
+
+GL_SRGB8_ALPHA8 = 0x8C43
+_GL_TEXTURE_2D, _GL_WRAP_AXES = 0x0DE1, (0x2802, 0x2803)
+_GL_WRAPS = {"repeat": 0x2901, "clamp": 0x812F, "mirror": 0x8370}
+_FILTERS = {
+    "nearest": (moderngl.NEAREST, moderngl.NEAREST),
+    "bilinear": (moderngl.LINEAR, moderngl.LINEAR),
+    "trilinear": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR),
+}
+
+
+def create_context(device_index=0):
+    """Return a context on one EGL device."""
+    os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+    context = moderngl.create_context(
+        450,
+        standalone=True,
+        backend="egl",
+        libgl="libGL.so.1",
+        libegl="libEGL.so.1",
+        device_index=device_index,
+    )
+    context.gc_mode = "context_gc"
+    return context
+
+
+def create_llvmpipe_context():
+    """Return a context on Mesa's software device, which EGL lists after any GPUs."""
+    for device_index in range(32):
+        context = create_context(device_index)  # raises past the last device
+        if context.info["GL_RENDERER"].startswith("llvmpipe"):
+            return context
+        context.release()
+    raise RuntimeError("EGL lists no llvmpipe device")
+
+
+def upload_texture(context, texture, is_srgb, exact):
+    """Upload floats if `exact`, and otherwise the bytes, as a game would."""
+    image = texture.image
+    if image.shape[2] < 3:
+        image = image[..., [0, 0, 0, 1][: image.shape[2] + 2]]
+    if exact or image.dtype != np.uint8:
+        texels, opaque, storage = fractions(image, is_srgb).astype(np.float32), 1, {"dtype": "f4"}
+    else:
+        texels, opaque = image, 255
+        storage = {"internal_format": GL_SRGB8_ALPHA8} if is_srgb else {}
+    rgba = np.pad(texels, ((0, 0), (0, 0), (0, 4 - texels.shape[2])), constant_values=opaque)
+    uploaded = context.texture(rgba.shape[1::-1], 4, rgba.tobytes(), **storage)
+    if texture.filter == "trilinear":
+        uploaded.build_mipmaps()
+    uploaded.filter = _FILTERS[texture.filter]
+    uploaded.use(context.default_texture_unit)
+    for axis, wrap in zip(_GL_WRAP_AXES, texture.wrap, strict=True):
+        # moderngl has no setting for mirrored wrapping.
+        ctypes.CDLL("libGL.so.1").glTexParameteri(_GL_TEXTURE_2D, axis, _GL_WRAPS[wrap])
+    return uploaded
+
+
+class MeshBuffers:
+    """One buffer for each vertex attribute of an object."""
+
+    def __init__(self, context, item, geometry):
+        faces = geometry.faces
+        arrays = {
+            "in_position": geometry.positions,
+            "in_normal": geometry.normals,
+            "in_uv0": geometry.uvs,
+            "in_uv1": geometry.uvs2,
+            "in_color": geometry.colors,
+            "in_tangent": geometry.tangents,
+        }
+        arrays = {name: array for name, array in arrays.items() if array is not None}
+        normal_map = getattr(item.material, "normal_map", None)
+        if normal_map is not None and geometry.tangents is None:
+            arrays = {name: array[faces.ravel()] for name, array in arrays.items()}
+            uvs = arrays[f"in_uv{normal_map.uv_set}"]
+            arrays["in_tangent"] = _face_tangents(arrays["in_position"], arrays["in_normal"], uvs)
+            faces = np.arange(faces.size)
+        self._context = context
+        self._widths = {name: array.shape[1] for name, array in arrays.items()}
+        self._indices = context.buffer(np.ascontiguousarray(faces, np.int32))
+        self._vertex_arrays = {}
+        self.buffers = {
+            name: context.buffer(np.ascontiguousarray(array, np.float32))
+            for name, array in arrays.items()
+        }
+
+    def vertex_array(self, program):
+        if program.glo not in self._vertex_arrays:
+            content = [
+                (buffer, f"{self._widths[name]}f", name)
+                for name, buffer in self.buffers.items()
+                if program.get(name, None) is not None
+            ]
+            self._vertex_arrays[program.glo] = self._context.vertex_array(
+                program, content, self._indices
+            )
+        return self._vertex_arrays[program.glo]
+
+
+def _face_tangents(positions, normals, uvs):
+    """Return glTF tangents for unshared vertices: the way u grows, with green toward falling v."""
+    edges, uv_edges = (
+        corners[:, 1:] - corners[:, :1]
+        for corners in (positions.reshape(-1, 3, 3), uvs.reshape(-1, 3, 2).astype(float))
+    )
+    along_u, along_v = np.linalg.solve(uv_edges, edges).repeat(3, axis=0).transpose(1, 0, 2)
+    return np.hstack([unit(along_u), np.sign(dot(np.cross(normals, along_u), -along_v))])

@@ -1,0 +1,59 @@
+"""Rays against triangles, by brute force."""
+
+import numpy as np
+
+from .inputs import dot, transformed
+
+_PAIRS_AT_ONCE = 200_000
+
+
+def camera_rays(view, offset=(0, 0)):
+    """Return origins and directions, (pixels, 3), scaled so that a ray's parameter is its depth."""
+    rows, columns = np.indices(view.size[::-1]).reshape(2, -1)
+    pixels = np.column_stack([columns + offset[0], rows + offset[1], np.ones(len(rows))])
+    plane = pixels @ np.linalg.inv(view.pixel_from_plane).T
+    starts = plane * (1, 1, 0) if view.is_orthographic else np.zeros_like(plane)
+    directions = plane - starts
+    return transformed(view.world_from_view, starts), directions @ view.world_from_view[:3, :3].T
+
+
+def first_hits(geometry, origins, directions, near, far, double_sided):
+    """Return each ray's parameter (inf for a miss) and face. A tie goes to the earlier face."""
+    parameters, faces = np.full(len(origins), np.inf), np.full(len(origins), -1)
+    origins = origins - geometry.center
+    a, b, c = (geometry.positions - geometry.center)[geometry.faces.T]
+    normals = np.cross(b - a, c - a)
+    # In Plücker coordinates, the side on which a ray passes an edge is one dot product.
+    edges = [np.hstack([np.cross(p, q), q - p]).T for p, q in ((b, c), (c, a), (a, b))]
+    lines = np.hstack([directions, np.cross(origins, directions)])
+
+    radius = np.linalg.norm(geometry.bounds[1] - geometry.center)
+    nearby = np.flatnonzero(
+        dot(lines[:, 3:], lines[:, 3:]) <= radius**2 * dot(directions, directions)
+    )
+    for rays in np.array_split(nearby, 1 + len(nearby) * len(a) // _PAIRS_AT_ONCE):
+        sides = np.array([lines[rays] @ edge for edge in edges])
+        inside = (sides <= 0).all(axis=0) | (double_sided & (sides >= 0).all(axis=0))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = (dot(a, normals).T - origins[rays] @ normals.T) / (directions[rays] @ normals.T)
+        t = np.where(inside & (t >= near) & (t <= far), t, np.inf)
+        parameters[rays], faces[rays] = t.min(axis=1), t.argmin(axis=1)
+    return parameters, faces
+
+
+def barycentrics(corners, origins, directions):
+    """Return where rays meet the planes of triangles (rays, 3, 3), and whether from behind."""
+    a, b, c = (corners - origins[:, None]).transpose(1, 0, 2)
+    volumes = np.hstack([dot(directions, np.cross(p, q)) for p, q in ((b, c), (c, a), (a, b))])
+    total = volumes.sum(axis=1, keepdims=True)
+    return volumes / total, total > 0
+
+
+def is_lit(light, casters, points):
+    """Return whether nothing stands between each point and the light."""
+    if light.kind == "directional":
+        toward, far = np.broadcast_to(-light.direction, points.shape), np.inf
+    else:
+        toward, far = light.position - points, 1
+    hits = [first_hits(caster, points, toward, 0, far, double_sided=True)[0] for caster in casters]
+    return np.isinf(hits).all(axis=0)
