@@ -1,0 +1,1 @@
+"""Timings beside other renderers (compare.py) and against absolute limits (limits.py)."""
