@@ -10,3 +10,19 @@ def assets():
     if "LIGHTPASS_ASSETS" not in os.environ:
         pytest.skip("set LIGHTPASS_ASSETS to the folder of sample assets")
     return Path(os.environ["LIGHTPASS_ASSETS"])
+
+
+@pytest.fixture(scope="session")
+def llvmpipe():
+    """An OpenGL context on Mesa's software driver."""
+    pytest.importorskip("moderngl")
+    from reference.gl_resources import create_llvmpipe_context
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GALLIVM_PERF", "no_quad_lod")  # or four pixels share one mipmap level
+        try:
+            context = create_llvmpipe_context()
+        except Exception as error:  # glcontext raises nothing more specific
+            pytest.skip(f"needs Mesa's llvmpipe through EGL: {error}")
+    yield context
+    context.release()

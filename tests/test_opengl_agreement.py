@@ -1,7 +1,6 @@
 """The image is the one that OpenGL gives by drawing a base pass and blending add passes over it."""
 
 import itertools
-import os
 
 import numpy as np
 import pytest
@@ -11,28 +10,17 @@ from reference import inputs, samples
 from reference.samples import still_life, with_objects
 
 pytest.importorskip("moderngl")
-from reference import gl_resources, opengl
+from reference import opengl
 
 COLOR_SPACES = ("linear", "gamma")
 MODELS = (lp.PhongMaterial, lp.StandardMaterial)
 
 
-@pytest.fixture(scope="module")
-def context():
-    os.environ["GALLIVM_PERF"] = "no_quad_lod"  # or llvmpipe gives four pixels one mipmap level
-    try:
-        context = gl_resources.create_llvmpipe_context()
-    except Exception as error:  # glcontext raises nothing more specific
-        pytest.skip(f"needs Mesa's llvmpipe through EGL: {error}")
-    yield context
-    context.release()
-
-
 @pytest.fixture
-def assert_agrees(context):
+def assert_agrees(llvmpipe):
     def check(scene, **strategy):
         expected = inputs.to_uint8(
-            scene, opengl.render(context, scene, opengl.Strategy(**strategy))
+            scene, opengl.render(llvmpipe, scene, opengl.Strategy(**strategy))
         )
         assert len(np.unique(expected)) > 50, "the scene shows too little to be a test"
         levels = np.abs(scene.render().astype(int) - expected).max(axis=-1)

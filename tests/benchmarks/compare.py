@@ -21,6 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import lightpass as lp
 from benchmarks import contenders, timing
+from benchmarks.pyrender_peer import Pyrender
 from benchmarks.rows import ROWS
 from benchmarks.worker import Worker
 
@@ -41,8 +42,12 @@ def parse_arguments():
     add("--seconds", type=float, default=1, help="how long --alone runs each row (default: 1)")
     add("--threads", type=counts, default=[cores], metavar="N,N", help="a table for each, as 1,16")
     add("--mesa", type=Path, metavar="PREFIX", help="use the Mesa there, such as a conda env")
-    add("--gpu", action="store_true", help="add the machine's default EGL device")
-    add("--pyrender", action="store_true", help="add pyrender on llvmpipe, for still rows")
+    add("--gpu", action="store_true", help="add the first GPU that EGL lists")
+    add(
+        "--pyrender",
+        action="store_true",
+        help="add pyrender on llvmpipe, for core rows and variations",
+    )
     add("--no-llvmpipe", action="store_true", help="leave llvmpipe out")
     add("--json", type=Path, metavar="FILE", help="write every figure there")
     add("--pictures", type=Path, metavar="FOLDER", help="save what each renderer drew")
@@ -77,22 +82,22 @@ def start_workers(arguments, threads):
     if arguments.gpu:
         workers["gpu"] = Worker({}, contenders.OpenGL, True)
     if arguments.pyrender:
-        from benchmarks.pyrender_peer import Pyrender
-
-        workers["pyrender"] = Worker(mesa | {"PYOPENGL_PLATFORM": "egl"}, Pyrender)
+        workers["pyrender"] = Worker(
+            mesa | {"PYOPENGL_PLATFORM": "egl", "EGL_PLATFORM": "surfaceless"}, Pyrender
+        )
     return workers
 
 
 def measure(row, workers, arguments):
     """Return, for each renderer, its time, its set-up and how close its picture is to ours."""
-    if row.group in ("deforming", "sweeps"):
+    if row.group not in ("core", "variations"):
         workers = {name: worker for name, worker in workers.items() if name != "pyrender"}
     pictures, results = {}, {}
     for name, worker in workers.items():
         pictures[name], results[name] = worker.prepare(row.name, arguments.quick)
         if arguments.pictures:
             save(pictures[name], arguments.pictures / f"{row.name.replace('/', '-')}.{name}.png")
-        if name != "pyrender":  # it has a lighting model of its own
+        if "same_pixels" not in results[name]:
             levels = np.abs(pictures[name].astype(np.int16) - pictures["lightpass"]).max(axis=-1)
             results[name]["same_pixels"] = float(np.mean(levels <= SAME_LEVELS))
 
@@ -114,7 +119,7 @@ def save(picture, path):
 
 def summarise(row, results):
     summary = {"row": row.name, "target": row.target, "renderers": results}
-    summary["same_pixels"] = min(result.get("same_pixels", 1) for result in results.values())
+    summary["same_pixels"] = min(result["same_pixels"] for result in results.values())
     if peers := [name for name in results if name.startswith("llvmpipe")]:
         summary["best_peer"] = min(peers, key=lambda name: results[name]["ms"])
         summary["ratio"] = results[summary["best_peer"]]["ms"] / results["lightpass"]["ms"]

@@ -58,6 +58,8 @@ class OpenGL:
 
         create = gl_resources.create_context if use_gpu else gl_resources.create_llvmpipe_context
         self._context = create()
+        if use_gpu and self._context.info["GL_RENDERER"].startswith("llvmpipe"):
+            raise RuntimeError("EGL lists no GPU, only llvmpipe")
         self.description = "{GL_RENDERER}, {GL_VERSION}".format_map(self._context.info)
 
     def prepare(self, job):

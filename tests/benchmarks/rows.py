@@ -1,4 +1,4 @@
-"""The rows of the comparison: what is drawn, and how many times llvmpipe's speed it should reach."""
+"""The rows of the comparison: what is drawn, and the multiple of llvmpipe's speed to reach."""
 
 import os
 from collections.abc import Callable

@@ -200,7 +200,7 @@ def _smooth_noise(size):
 
 
 def _with_tangents(mesh):
-    """Add the tangents of `shapes.sphere` or `shapes.plane`, so that neither renderer derives them."""
+    """Add the tangents of `shapes.sphere` or `shapes.plane`, so that no renderer derives them."""
     longitude = 2 * np.pi * (mesh.uvs[:, 0] - 0.5) * (np.ptp(mesh.vertices[:, 1]) > 0)
     zero = np.zeros_like(longitude)
     tangents = np.column_stack([np.cos(longitude), zero, -np.sin(longitude), zero + 1])

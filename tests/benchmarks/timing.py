@@ -1,27 +1,32 @@
 """Timing a call."""
 
 import os
-import statistics
 import time
 from contextlib import contextmanager
+
+import numpy as np
 
 # The core reorganises a mesh on its third draw, and a driver compiles shaders on the first.
 WARM_UP_FRAMES = 4
 
 
-def samples(call, seconds, least=1):
-    """Call for about `seconds`, and at least `least` times. Return how long each call took."""
+def samples(call, seconds):
+    """Call for about `seconds`, and at least once. Return how long each call took."""
     times, stop = [], time.perf_counter() + seconds
-    while (start := time.perf_counter()) < stop or len(times) < least:
+    while (start := time.perf_counter()) < stop or not times:
         call()
         times.append(time.perf_counter() - start)
     return times
 
 
-def steady_median(call, seconds):
-    for _ in range(WARM_UP_FRAMES):
+def medians_in_turn(calls, seconds, rounds=5):
+    """Give each call about `seconds`, taking turns so that a busy machine slows them alike."""
+    for call in calls * WARM_UP_FRAMES:
         call()
-    return statistics.median(samples(call, seconds, least=5))
+    medians = [
+        [np.median(samples(call, seconds / rounds)) for call in calls] for _ in range(rounds)
+    ]
+    return np.median(medians, axis=0)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Runs one contender in a process of its own."""
+"""Runs a contender, or one function, in a process of its own."""
 
 import multiprocessing
 import os
@@ -13,11 +13,20 @@ _PICTURES_OF_A_LOOP = 5
 _contender = _draw = None
 
 
+def in_fresh_process(environment, function, *arguments):
+    with mock.patch.dict(os.environ, environment), _new_process() as process:
+        return process.submit(function, *arguments).result()
+
+
+def _new_process():
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
 class Worker:
     """Every method waits for its answer, so no two workers ever run at once."""
 
     def __init__(self, environment, contender_class, *arguments):
-        self._process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        self._process = _new_process()
         with mock.patch.dict(os.environ, environment):  # the process starts on the first call
             self.description = self._call(_start, contender_class, *arguments)
 

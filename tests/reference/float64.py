@@ -1,4 +1,4 @@
-"""A ray-casting renderer for opaque, untextured scenes, in float64. Shadows are left to `raycast`."""
+"""A ray-casting renderer in float64, for opaque scenes without textures or shadows."""
 
 from dataclasses import dataclass
 
@@ -58,26 +58,37 @@ def render(scene):
 
 def shade(scene, hits):
     """Return the colour of each hit triangle at its pixel's centre, (H, W, 3)."""
-    view, lights = View(scene), lights_of(scene)
-    origins, directions = raycast.camera_rays(view)
-    image = np.tile(color_of(scene, scene.background), (len(origins), 1))
+    origins, directions = raycast.camera_rays(View(scene))
+    weights = np.zeros_like(origins)
     for index, item in enumerate(scene.objects):
-        mine = hits.object_id == index
-        points = _Points(Geometry(scene, item), hits.face_id[mine], origins[mine], directions[mine])
-        image[mine] = _shade_object(scene, lights, item, points)
+        mine, geometry = hits.object_id == index, Geometry(scene, item)
+        corners = geometry.positions[item.mesh.faces[hits.face_id[mine]]]
+        weights[mine] = raycast.barycentrics(corners, origins[mine], directions[mine])
+    image = shade_points(scene, hits.object_id, hits.face_id, weights)
     return image.reshape(scene.height, scene.width, 3)
 
 
-class _Points:
-    """Points on one object, as seen along rays."""
+def shade_points(scene, object_id, face_id, barycentrics):
+    """Return the colours of points on faces, for arrays of any one shape."""
+    view, lights = View(scene), lights_of(scene)
+    colors = np.tile(color_of(scene, scene.background), (*object_id.shape, 1))
+    for index, item in enumerate(scene.objects):
+        mine = object_id == index
+        points = _Points(view, Geometry(scene, item), item, face_id[mine], barycentrics[mine])
+        colors[mine] = _shade_object(scene, lights, item, points)
+    return colors
 
-    def __init__(self, geometry, faces, origins, directions):
-        self.geometry, self._corners = geometry, geometry.faces[faces]
-        corners = geometry.positions[self._corners]
-        self._weights, self.is_back = raycast.barycentrics(corners, origins, directions)
+
+class _Points:
+    """Points on one object, as the camera sees them."""
+
+    def __init__(self, view, geometry, item, faces, weights):
+        self.geometry, self._corners, self._weights = geometry, item.mesh.faces[faces], weights
         self.position = self.interpolate(geometry.positions)
+        self.toward_eye = -view.forward if view.is_orthographic else unit(view.eye - self.position)
+        self.is_back = dot(geometry.face_normals(faces), self.toward_eye) < 0
+        self.is_back &= item.material.double_sided
         self.normal = unit(self.interpolate(geometry.normals)) * np.where(self.is_back, -1, 1)
-        self.toward_eye = -unit(directions)
 
     def interpolate(self, attribute):
         return np.einsum("pk,pkc->pc", self._weights, attribute[self._corners])

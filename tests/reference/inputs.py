@@ -149,6 +149,10 @@ class Geometry:
         self.bounds = bounds_of(transformed(item.transform, corners_of(mesh.bounds)))
         self.center = self.bounds.mean(axis=0)
 
+    def face_normals(self, faces):
+        a, b, c = self.positions[self.faces[faces].T]
+        return unit(np.cross(b - a, c - a))
+
 
 class View:
     """The camera of a scene, with x right, y down and z forward."""

@@ -42,11 +42,10 @@ def first_hits(geometry, origins, directions, near, far, double_sided):
 
 
 def barycentrics(corners, origins, directions):
-    """Return where rays meet the planes of triangles (rays, 3, 3), and whether from behind."""
+    """Return where rays meet the planes of triangles (rays, 3, 3)."""
     a, b, c = (corners - origins[:, None]).transpose(1, 0, 2)
     volumes = np.hstack([dot(directions, np.cross(p, q)) for p, q in ((b, c), (c, a), (a, b))])
-    total = volumes.sum(axis=1, keepdims=True)
-    return volumes / total, total > 0
+    return volumes / volumes.sum(axis=1, keepdims=True)
 
 
 def is_lit(light, casters, points):

@@ -59,7 +59,7 @@ def with_random_lights(scene, rng, count, **options):
 
 
 def _without_doubtful_spots(scene):
-    """Drop the spots whose culling depends on which way up their pyramid is, which is unspecified."""
+    """Drop the spots whose culling depends on the roll of their pyramid, which is unspecified."""
     boxes = [Geometry(scene, item).bounds for item in scene.objects]
 
     def is_certain(spot, box):

@@ -1,0 +1,147 @@
+"""Away from their edges, shadows with default settings are where rays say that they are."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import lightpass as lp
+from reference import samples, visibility
+
+KINDS = ("directional", "point", "spot")
+SCALES = (0.01, 1, 1000)
+# How far an edge may reach at scale 1, where the ball is 1.6 across and a pixel about 0.03.
+MARGINS = {"hard": 0.04, "soft": 0.08}
+MATTE = lp.PhongMaterial(specular=None)
+
+
+def light_at(kind, position, scale=1):
+    """Return a light that shines from `position` toward the origin."""
+    place, direction = np.multiply(position, scale), np.negative(position)
+    if kind == "directional":
+        return lp.directional_light(direction)
+    if kind == "point":
+        return lp.point_light(place, range=20 * scale)
+    return lp.spot_light(place, direction, angle=90, range=20 * scale)
+
+
+def scaled_scene(objects, kind, light_position, eye, target, scale=1):
+    grow = lp.transform(scale=scale)
+    return lp.Scene(
+        [item.replace(transform=grow @ item.transform) for item in objects],
+        light_at(kind, light_position, scale),
+        lp.Camera.look_at(np.multiply(eye, scale), np.multiply(target, scale)),
+        width=160,
+        height=120,
+    )
+
+
+def still_life(kind, scale=1, light_position=(-2.5, 4, -1.5)):
+    objects = samples.still_life(MATTE).objects
+    return scaled_scene(objects, kind, light_position, (1.3, 3.9, 5.2), (0, 0.5, 0), scale)
+
+
+@cache
+def still_life_truth(kind, softness):
+    """Scaling a whole scene changes no ray's fate, so one truth serves every scale."""
+    return visibility.of_light(still_life(kind), 0, MARGINS[softness])
+
+
+def share_of_light(scene, softness, **columns):
+    """Return what shadows leave of the light in each pixel; NaN where there was none."""
+    lights = scene.lights.copy()
+    for name, value in {"shadows": True, "soft_shadows": softness == "soft", **columns}.items():
+        lights[name] = value
+    shadowed, plain = (
+        scene.render(dtype=np.float32, lights=it)[..., 0] for it in (lights, scene.lights)
+    )
+    return shadowed / np.where(plain > 1e-3, plain, np.nan)
+
+
+def assert_matches(scene, softness, truth, darkest=0, **columns):
+    share = share_of_light(scene, softness, **columns)
+    # On a silhouette the rasteriser, which snaps vertices, may show another object than the ray.
+    compared = ~np.isnan(share) & (scene.capture("object_id")["object_id"] == truth.object_id)
+    lit, shadowed = share[compared & truth.lit], share[compared & truth.shadowed]
+    assert min(len(lit), len(shadowed)) > 200, "the scene shows too little to be a test"
+    assert np.sum(np.abs(lit - 1) > 1 / 255) == 0, "acne"
+    assert np.sum(np.abs(shadowed - darkest) > 1 / 255) == 0, "light leaks into the shadow"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("softness", MARGINS)
+@pytest.mark.parametrize("scale", SCALES)
+def test_shadows_fall_where_rays_are_blocked(kind, softness, scale):
+    assert_matches(still_life(kind, scale), softness, still_life_truth(kind, softness))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("softness", MARGINS)
+def test_a_low_light_leaves_no_acne(kind, softness):
+    scene = still_life(kind, light_position=(4.5, 1.6, -2))
+    assert_matches(scene, softness, visibility.of_light(scene, 0, MARGINS[softness]))
+
+
+@pytest.mark.parametrize("softness", MARGINS)
+def test_a_point_light_casts_every_way_without_seams(softness):
+    """Cubes sit across the edges and corners of a cube map, inside a room that shows them all."""
+    shell = lp.shapes.cube(6)
+    room = lp.Object(lp.Mesh(shell.vertices, shell.faces[:, ::-1]), MATTE)
+    around = np.indices((3, 3, 3)).reshape(3, -1).T - 1.0
+    cubes = [
+        lp.Object(
+            lp.shapes.cube(0.3), MATTE, lp.transform(1.3 * way / np.linalg.norm(way), 30 * way)
+        )
+        for way in around[around.any(axis=1)]
+    ]
+    for eye in ((2.7, 2.2, 2.5), (-2.5, -2.7, -2.2)):
+        scene = scaled_scene([room, *cubes], "point", (0.02, 0.03, 0.01), eye, (0, 0, 0))
+        scene = scene.replace(camera=lp.Camera.look_at(eye, fov=80))
+        assert_matches(scene, softness, visibility.of_light(scene, 0, MARGINS[softness]))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("softness", MARGINS)
+@pytest.mark.parametrize("scale", SCALES)
+def test_a_shadow_starts_at_the_foot_of_a_thin_wall(kind, softness, scale):
+    wall = lp.Object(lp.shapes.cube((2, 1, 0.05)), MATTE, lp.transform((0, 0.5, -0.025)))
+    objects = [lp.Object(samples.FLOOR, MATTE), wall]
+    scene = scaled_scene(objects, kind, (0.5, 3, -3), (0.1, 0.4, 0.8), (0, 0, 0), scale)
+    frame = scene.capture("object_id", "position")
+    x, _, z = np.moveaxis(frame["position"], -1, 0) / scale
+    at_the_foot = (frame["object_id"] == 0) & (np.abs(x) < 0.5) & (z > 0) & (z < 0.3)
+    assert z[at_the_foot].min() < 0.002
+    assert share_of_light(scene, softness)[at_the_foot].max() <= 1 / 255
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("floor_size", [100, 10_000])
+def test_a_small_object_on_a_large_floor_has_a_sharp_shadow(kind, floor_size):
+    ball = lp.Object(samples.BALL, MATTE, lp.transform((0, 0.8, 0)))
+    objects = [ball, lp.Object(lp.shapes.plane(floor_size), MATTE)]
+    # The horizon is in view, so the whole floor receives.
+    scene = scaled_scene(objects, kind, (-2.5, 4, -1.5), (1.5, 1.6, 4), (0.3, 0.6, 0))
+    assert_matches(scene, "hard", visibility.of_light(scene, 0, margin=0.015))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_caster_out_of_view_still_casts(kind):
+    ball = lp.Object(samples.BALL, MATTE, lp.transform((-1.5, 2.4, -0.9), scale=0.4))
+    objects = [ball, lp.Object(samples.FLOOR, MATTE)]
+    scene = scaled_scene(objects, kind, (-2.5, 4, -1.5), (0, 2, 2), (0, 0, 0))
+    truth = visibility.of_light(scene, 0, MARGINS["hard"])
+    assert not np.any(truth.object_id == 0)
+    assert_matches(scene, "hard", truth)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_strength_is_the_share_that_a_shadow_removes(kind):
+    truth = still_life_truth(kind, "hard")
+    assert_matches(still_life(kind), "hard", truth, darkest=0.3, shadow_strength=0.7)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_soft_shadows_have_wider_edges(kind):
+    scene = still_life(kind).replace(width=480, height=360)
+    hard, soft = (np.sum(np.abs(share_of_light(scene, it) - 0.5) < 0.45) for it in MARGINS)
+    assert soft > 1.5 * hard
