@@ -7,7 +7,7 @@ A step costs a few renders and a few images of memory, however many passes the f
 
 from __future__ import annotations
 
-import operator
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from . import _outputs
+from . import _checks, _outputs
 from ._classification import TIERS, Classification
 from ._display import Displayable
 from ._display.text import light_label, object_label, plural
@@ -94,11 +94,12 @@ class FrameDebugger(Displayable):
 
     def _locate(self, step: int) -> tuple[int, int]:
         """Return a step's place in the order of objects, and its pass."""
-        if not -len(self) <= operator.index(step) < len(self):
+        step = _checks.integer("step", step, -sys.maxsize, sys.maxsize)
+        if not -len(self) <= step < len(self):
             raise IndexError(
                 f"step {step} is outside this frame's {plural(len(self), 'draw call')}"
             )
-        step = int(step) % len(self)
+        step %= len(self)
         position = int(np.searchsorted(self._first_steps, step, "right")) - 1
         return position, step - int(self._first_steps[position])
 
