@@ -16,6 +16,7 @@ from ._object import Object
 from ._outputs import TERMS
 from ._render import render, render_batch
 from ._scene import Scene
+from ._sweep import SweepError, contact_sheet, save_gif, sweep
 from ._texture import Texture
 from ._transform import transform
 
@@ -34,16 +35,20 @@ __all__ = [
     "PhongMaterial",
     "Scene",
     "StandardMaterial",
+    "SweepError",
     "Texture",
     "UnlitMaterial",
     "__version__",
+    "contact_sheet",
     "directional_light",
     "explore",
     "info",
     "point_light",
     "render",
     "render_batch",
+    "save_gif",
     "shapes",
     "spot_light",
+    "sweep",
     "transform",
 ]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 UNLIT_TERMS = ("background", "emission", "ambient", "light_probe", "lightmap", "reflection")
 TERMS = (*UNLIT_TERMS, "main", "add", "vertex", "sh")
+LAYERED = ("lights", "passes")  # these have a first axis that depends on the scene
 
 # Name: (type, trailing shape). Colour images have no fixed type.
 _LAYOUTS: dict[str, tuple[Any, tuple[int, ...]]] = {

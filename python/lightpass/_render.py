@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -51,7 +51,8 @@ def render_batch(
     share their visibility, and those with the same geometry share a light's shadow maps.
     """
     name = "rgba" if _checks.flag("alpha", alpha) else "color"
-    return capture_batch(list(scenes), [name], dtype=dtype, out=out, threads=threads)[name]
+    given = None if out is None else {name: out}
+    return capture_batch(list(scenes), [name], dtype=dtype, out=given, threads=threads)[name]
 
 
 def capture_batch(
@@ -59,10 +60,10 @@ def capture_batch(
     names: Iterable[str],
     *,
     dtype: DTypeLike | None = None,
-    out: NDArray[Any] | None = None,
+    out: Mapping[str, NDArray[Any]] | None = None,
     threads: int | None = None,
 ) -> dict[str, NDArray[Any]]:
-    """Return buffers by name, each with one leading entry per scene. `out` needs a single name."""
+    """Return buffers by name, each with one leading entry per scene. `out` may supply some."""
     if not scenes:
         raise ValueError("scenes must hold at least one Scene, got none")
     first = scenes[0]
@@ -76,9 +77,10 @@ def capture_batch(
     arrays = {}
     for name in _outputs.expand(names):
         deepest = first
-        if name in ("lights", "passes"):
+        if name in _outputs.LAYERED:
             deepest = max(scenes, key=lambda scene: _outputs.layout(name, scene, dtype)[0])  # noqa: B023
-        arrays[name] = _outputs.array_for(name, deepest, dtype, batch=(len(scenes),), out=out)
+        given = None if out is None else out.get(name)
+        arrays[name] = _outputs.array_for(name, deepest, dtype, batch=(len(scenes),), out=given)
     packed = tuple([scene._packed() for scene in scenes])
     _core.render(packed, tuple(arrays.items()), _outputs.thread_count(threads))
     return arrays

@@ -18,6 +18,13 @@ _HEAT = np.array([(0, 0, 0), (80, 20, 110), (190, 55, 85), (250, 140, 10), (255,
 _FARTHEST_GREY = 0.2  # keeps the farthest surface apart from the black background
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
+# The buffers that have false colours of their own, and their channels.
+_FALSE_COLORED = {
+    **dict.fromkeys(("alpha", "depth", "object_id", "face_id", "add_passes"), ()),
+    **dict.fromkeys(("normal", "position", "barycentrics"), (3,)),
+    "uv": (2,),
+}
+
 _GAP = 4
 _FONT_SIZE = 12
 _LINE_HEIGHT = 15
@@ -59,6 +66,25 @@ def to_picture(name: str, buffer: ArrayLike, *, gamma: bool = False) -> Picture:
         case "barycentrics":
             return _levels(values)
     return values if values.dtype == np.uint8 else encode(values, gamma=gamma)
+
+
+def buffer_pictures(name: str, images: NDArray[Any], *, gamma: bool = False) -> Picture:
+    """Like `to_picture`, for any (N, H, W) or (N, H, W, 2 to 4), whatever its name claims."""
+    channels = images.shape[3:]
+    if _FALSE_COLORED.get(name) == channels and images.dtype.kind in "fi":
+        return to_picture(name, images)
+    if channels == (2,):
+        return to_picture("uv", images.astype(np.float32))
+    if not channels and images.dtype == np.uint8:
+        return images[..., None].repeat(3, axis=-1)
+    if not channels:
+        floats = images.astype(np.float32)
+        return heat_map(floats - floats.min(initial=0, where=np.isfinite(floats)))
+    if images.dtype == np.uint16:
+        images = (images >> 8).astype(np.uint8)
+    elif images.dtype.kind in "iu" and images.dtype != np.uint8:  # 8-bit levels, after arithmetic
+        images = np.abs(images.astype(np.float32)).clip(0, 255).astype(np.uint8)
+    return to_picture("rgba" if channels == (4,) else "color", images, gamma=gamma)
 
 
 def encode(color: ArrayLike, *, gamma: bool = False) -> Picture:
@@ -112,6 +138,7 @@ def contact_sheet(
     *,
     columns: int | None = None,
     cell_size: int | None = None,
+    label_width: int = _LEAST_LABELLED_WIDTH,
 ) -> Picture:
     """Lay pictures out in rows, each above its label, and return (H, W, 3).
 
@@ -120,13 +147,14 @@ def contact_sheet(
     labels : one for each picture. A label may have several lines; a long line is cut short.
     columns : None makes the sheet about square.
     cell_size : the longest side that a picture may keep; None keeps every pixel.
+    label_width : the least room for a label, in pixels.
     """
     if not len(pictures):
         raise ValueError("pictures must hold at least one picture, got none")
     cells = [Image.fromarray(p if cell_size is None else shrink(p, cell_size)) for p in pictures]
     captions = [[]] * len(cells) if labels is None else [text.splitlines() for text in labels]
     most_lines = max(map(len, captions))
-    width = max(_LEAST_LABELLED_WIDTH if most_lines else 0, *(cell.width for cell in cells))
+    width = max(label_width if most_lines else 0, *(cell.width for cell in cells))
     height = max(cell.height for cell in cells)
     step_x, step_y = width + _GAP, height + most_lines * _LINE_HEIGHT + _GAP
     columns = min(columns or math.ceil(math.sqrt(len(cells))), len(cells))

@@ -1,0 +1,78 @@
+"""Parameter sweeps. xarray, Zarr and Dask load when first needed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from .. import _checks, _extras, _outputs
+from .._scene import Scene
+from .error import SweepError
+from .export import contact_sheet, save_gif
+
+__all__ = ["SweepError", "contact_sheet", "save_gif", "sweep"]
+
+
+def sweep(
+    build: Callable[..., Scene] | Scene,
+    /,
+    points: Iterable[Mapping[str, Any]] | Mapping[str, Iterable[Any]] | None = None,
+    *,
+    outputs: str | Iterable[str] = "color",
+    dtype: DTypeLike | None = None,
+    reduce: Callable[[Any], Any] | None = None,
+    store: str | os.PathLike[str] | None = None,
+    client: Any = None,
+    threads: int | None = None,
+    progress: bool | None = None,
+    keep_going: bool = False,
+    **grid: Iterable[Any],
+) -> Any:
+    """Render a scene for every combination of some parameters, and return a labelled xarray.
+
+    Parameters
+    ----------
+    build : `build(**point)` returns a scene. A scene may stand for it; parameters are its fields.
+    points : a list of dicts or a DataFrame, which becomes the dimension "point"; or a dict of axes.
+    grid : the axes, each a list of values or a dict of them by label. The last varies fastest.
+    outputs : a buffer's name, for a DataArray, or a list of names, for a Dataset.
+    dtype : of "color" and "rgba".
+    reduce : is given each image, or each `Frame` if `outputs` is a list. Only its result is kept:
+        a number, a string, an array or a dict of them.
+    store : a Zarr folder to stream to. The same call resumes there after any interruption.
+    client : a `distributed.Client` whose workers do the work.
+    threads : the most threads for each batch. None is every core here, and one on a cluster.
+    progress : None shows a bar after two seconds, True at once and False never.
+    keep_going : do all the other points before raising `SweepError` for those that failed.
+    """
+    _extras.require("xarray", "sweep")
+    from .driver import drive
+    from .job import Job
+    from .points import Points
+
+    if isinstance(build, Scene):
+        build = build.replace
+    if not callable(build):
+        raise TypeError(f"build must be a function or a Scene, got {_checks.describe(build)}")
+    if reduce is not None and not callable(reduce):
+        raise TypeError(f"reduce must be a function, got {_checks.describe(reduce)}")
+    if not isinstance(outputs, Iterable):
+        raise TypeError(
+            f"outputs must be a name or a list of names, got {_checks.describe(outputs)}"
+        )
+    names = _outputs.expand([outputs] if isinstance(outputs, str) else outputs)
+    job = Job(
+        build=build,
+        points=Points(points, grid),
+        outputs=names,
+        single_output=isinstance(outputs, str) and len(names) == 1,
+        dtype=_outputs.layout("color", Scene(), dtype)[1],
+        reduce=reduce,
+        # Dask already runs one task for each core that it was given.
+        threads=_outputs.thread_count(threads) or (None if client is None else 1),
+    )
+    progress = None if progress is None else _checks.flag("progress", progress)
+    return drive(job, store, client, progress, _checks.flag("keep_going", keep_going))

@@ -1,0 +1,150 @@
+"""Run a job, here or on a cluster, and gather its results in memory or in a store."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import _extras
+from .error import SweepError
+from .job import Done, Event, Failed, Job, Runner, Slots, Stored
+from .labelled import labelled
+from .memory import Memory
+from .variables import check_arrays, name_variables
+
+if TYPE_CHECKING:
+    from .store import Store
+
+_BAR_DELAY_SECONDS = 2
+
+
+def drive(job: Job, path: Any, client: Any, progress: bool | None, keep_going: bool) -> Any:
+    """Return the labelled results of `job`, or raise with those that are finished."""
+    with ExitStack() as stack:
+        store = None
+        if path is not None:
+            from .store import open_store
+
+            store = stack.enter_context(open_store(path, job))
+        keeper = Memory(job.points) if store is None else store
+        run: Runner = partial(_run_here, job, keeper.slots)
+        if client is not None:
+            from .cluster import runner
+
+            run = stack.enter_context(runner(client, job))
+        advance = _progress_bar(stack, job.points.count, progress)
+
+        tally = _Tally(job, keeper)
+        try:
+            if store is not None:
+                _spot_check(store, run, tally)
+            span = range(job.points.count)
+            events = run(span, keeper.fingerprints, lambda: bool(tally.errors) and not keep_going)
+            with closing(events):
+                for event in events:
+                    tally.add(event)
+                    advance(len(event.span))
+        except BaseException as error:  # Ctrl-C, or a cluster that is gone
+            with suppress(Exception):  # if the store itself is at fault, `error` says so
+                error.partial = tally.result()  # type: ignore[attr-defined]
+            raise
+        if tally.errors:
+            raise tally.failure()
+        return tally.result()
+
+
+def _run_here(
+    job: Job, slots: Slots | None, span: range, stored: Stored, stopped: Callable[[], bool]
+) -> Generator[Event]:
+    for event in job.run(span, stored, slots):
+        yield event
+        if stopped():
+            return
+
+
+def _progress_bar(stack: ExitStack, total: int, progress: bool | None) -> Callable[[int], Any]:
+    if progress is False:
+        return lambda _: None
+    # Plain text: a widget would be blank in a saved notebook.
+    tqdm = _extras.require("tqdm", "sweep").tqdm
+    bar = tqdm(total=total, desc="sweep", unit="point", delay=0 if progress else _BAR_DELAY_SECONDS)
+    update: Callable[[int], Any] = stack.enter_context(bar).update
+    return update
+
+
+def _spot_check(store: Store, run: Runner, tally: _Tally) -> None:
+    """Repeat one stored point, to catch what no fingerprint covers, such as a reducer's files."""
+    if not store.fingerprints.any():
+        return
+    point = int(store.fingerprints.astype(bool).argmax())
+    (event,) = run(range(point, point + 1), np.zeros(1, np.uint64), lambda: False)
+    if isinstance(event, Done):
+        tally.lay_out(event)
+        if store.contradicts(event):
+            warnings.warn(
+                f"the scene at {store.job.points.describe(point)} no longer gives its stored "
+                "result, so the sweep starts afresh",
+                stacklevel=4,
+            )
+            store.forget_all()
+
+
+class _Tally:
+    """Which points have finished and which have failed."""
+
+    def __init__(self, job: Job, keeper: Memory | Store) -> None:
+        self._job, self._keeper = job, keeper
+        self._finished = np.zeros(job.points.count, bool)
+        self._laid_out = False
+        self._gamma = True
+        self.errors: dict[int, Exception] = {}
+
+    def lay_out(self, done: Done) -> None:
+        """Let the first results set the names, shapes and types."""
+        if not self._laid_out:
+            self._keeper.lay_out(name_variables(self._job, done.arrays))
+            self._laid_out = True
+        self._gamma &= done.gamma
+
+    def add(self, event: Event) -> None:
+        if isinstance(event, Failed):
+            return self._fail(event.span, event.error)
+        if isinstance(event, Done):
+            self.lay_out(event)
+            try:
+                check_arrays(self._keeper.variables, event.arrays)
+            except ValueError as error:
+                return self._fail(event.span, error)
+            self._keeper.put(event)
+        self._finished[event.span.start : event.span.stop] = True
+        return None
+
+    def _fail(self, span: range, error: Exception) -> None:
+        # A traceback keeps a batch of images alive, so only the first failure has one.
+        self.errors |= dict.fromkeys(span, error.with_traceback(None) if self.errors else error)
+
+    def result(self) -> Any:
+        if not self._finished.any():
+            return None
+        contents = self._keeper.contents(self._finished)
+        return labelled(self._job, self._keeper.variables, contents, self._finished, self._gamma)
+
+    def failure(self) -> SweepError:
+        points, errors = self._job.points, sorted(self.errors.items())
+        first, cause = errors[0]
+        others = f" and at {len(errors) - 1:,} more" if len(errors) > 1 else ""
+        error = SweepError(
+            f"the sweep failed at {points.describe(first)}{others}: {type(cause).__name__}: {cause}"
+        )
+        error.point, error.__cause__ = points[first], cause
+        error.failures = [(points[point], exception) for point, exception in errors]
+        error.partial = self.result()
+        if error.partial is not None:
+            finished = f"{self._finished.sum():,} of {points.count:,}"
+            error.add_note(f"{finished} points finished; this error's `partial` holds them.")
+        return error

@@ -1,0 +1,211 @@
+"""Digests of scenes and functions that depend on content alone, and agree between processes."""
+
+from __future__ import annotations
+
+import dis
+import functools
+import hashlib
+import importlib
+import os
+import pickle
+import site
+import struct
+import sys
+import sysconfig
+import types
+import weakref
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .._color import Color
+from .._object import Objects
+from .._value import Value
+
+_ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, range, type(...)))
+_INSTALLED = tuple(
+    f"{os.path.realpath(folder)}{os.sep}"
+    for folder in (
+        sysconfig.get_path("stdlib"),
+        site.getusersitepackages(),
+        *site.getsitepackages(),
+    )
+)
+# What Python itself puts in a class, which says nothing of how the class behaves.
+_CLASS_PLUMBING = frozenset(
+    ("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__")
+) | {"__annotations__", "__dataclass_fields__", "__dataclass_params__", "_abc_impl"}
+
+
+class Fingerprints:
+    """Computes digests, visiting each mesh, texture or other `Value` only once.
+
+    Installed code counts by its name and version, and the user's own by what it does. A thing
+    that pickle cannot describe gets a random digest, so that it never passes for unchanged.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[weakref.ref[Any], bytes]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fingerprints, ()  # ids mean nothing in another process
+
+    def of(self, item: Any, path: tuple[int, ...] = ()) -> bytes:
+        """Return bytes that identify `item`. `path` holds the ids of the things that contain it."""
+        kind = type(item)
+        if kind in _ATOMS:
+            return ascii(item).encode()
+        if id(item) in path:
+            return b"cycle %d" % path[::-1].index(id(item))
+        if (known := self._known.get(id(item))) and known[0]() is item:
+            return known[1]
+        path = (*path, id(item))
+        if kind is np.ndarray and not item.dtype.hasobject:
+            digest = _digest(
+                [_layout(item.dtype, item.shape), item.reshape(-1).copy().view("u1").data]
+            )
+        else:
+            digest = _digest([self.of(part, path) for part in self._parts(item, path)])
+        if isinstance(item, Value) or (kind is np.ndarray and _is_frozen(item)):
+            key, forget = id(item), self._known.pop
+            self._known[key] = weakref.ref(item, lambda _: forget(key, None)), digest
+        return digest
+
+    def _parts(self, item: Any, path: tuple[int, ...]) -> tuple[Any, ...]:
+        """Return the things that determine `item`."""
+        match item:
+            case Value():
+                return type(item), *item._arguments().values()
+            case Color():
+                return "color", *item, item.srgb
+            case Objects():
+                return "objects", *item
+            case list() | tuple() if type(item) in (list, tuple):
+                return type(item).__name__, *item
+            case dict() | types.MappingProxyType() if type(item).__module__ == "builtins":
+                return "dict", *item.keys(), *item.values()
+            case set() | frozenset():
+                return "set", *sorted(self.of(member, path) for member in item)
+            case types.CodeType():
+                counts = item.co_argcount, item.co_kwonlyargcount, item.co_flags
+                names = item.co_names, item.co_varnames, item.co_freevars
+                return item.co_code, item.co_exceptiontable, item.co_consts, counts, names
+            case types.FunctionType():
+                return _function_parts(item)
+            case types.MethodType():
+                return item.__func__, item.__self__
+            case types.ModuleType() if _is_installed(item.__name__):
+                return (_release(item.__name__),)
+            case types.ModuleType():
+                return "module", _members(item, (n for n in vars(item) if not n.startswith("__")))
+            case type() if _is_installed(item.__module__):
+                return _release(item.__module__), item.__qualname__
+            case type():
+                return (
+                    item.__name__,
+                    item.__bases__,
+                    _members(item, vars(item).keys() - _CLASS_PLUMBING),
+                )
+            case property():
+                return "property", item.fget
+            case functools.cached_property():
+                return "property", item.func
+        return _pickled_parts(item)
+
+
+def _digest(parts: list[Any]) -> bytes:
+    lengths = struct.pack(f"<{len(parts) + 1}Q", len(parts), *map(len, parts))
+    return hashlib.sha256(b"".join([lengths, *parts])).digest()
+
+
+@functools.lru_cache(maxsize=64)
+def _layout(dtype: np.dtype[Any], shape: tuple[int, ...]) -> bytes:
+    return ascii((dtype.descr, shape)).encode()
+
+
+def _is_frozen(array: Any) -> bool:
+    return not array.flags.writeable and not isinstance(array.base, np.ndarray)
+
+
+def _members(owner: Any, names: Any) -> dict[str, Any]:
+    return {name: vars(owner)[name] for name in sorted(names) if name in vars(owner)}
+
+
+def _pickled_parts(item: Any) -> tuple[Any, ...]:
+    if "__wrapped__" in dir(item):  # a cached, compiled or static function
+        return type(item), item.__wrapped__
+    try:
+        reduce = pickle.dispatch_table.get(type(item))  # type: ignore[attr-defined]
+        recipe = reduce(item) if reduce else item.__reduce_ex__(4)
+    except Exception:
+        return (os.urandom(16),)
+    if isinstance(recipe, str):
+        return type(item), getattr(item, "__module__", None), recipe
+    return tuple(list(part) if isinstance(part, Iterator) else part for part in recipe)
+
+
+def _function_parts(function: types.FunctionType) -> tuple[Any, ...]:
+    cells = [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]
+    module = function.__globals__.get("__name__")
+    if _is_installed(module):
+        # What a library's function closes over matters only if it was made for the caller.
+        made = "<locals>" in function.__code__.co_qualname
+        given = cells if made and not _is_installed_wrapper(function) else ()
+        return _release(module), function.__qualname__, function.__code__.co_qualname, given
+    codes = list(_nested(function.__code__))
+    attributes = {name for code in codes for name in code.co_names}
+    used = [_narrowed(item, attributes) for item in (*cells, *_globals_used(function, codes))]
+    return function.__code__, function.__defaults__, function.__kwdefaults__, vars(function), used
+
+
+def _is_installed_wrapper(function: Any) -> bool:
+    """Say whether a library decorated this function for itself."""
+    return hasattr(function, "__wrapped__") and _is_installed(function.__module__)
+
+
+def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _nested(constant)
+
+
+def _globals_used(function: types.FunctionType, codes: list[types.CodeType]) -> Iterator[Any]:
+    for code in codes:
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for index, step in enumerate(steps):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                yield function.__globals__.get(step.argval)
+            elif step.opname == "IMPORT_NAME":
+                name = "." * steps[index - 2].argval + step.argval
+                try:
+                    yield importlib.import_module(name, function.__globals__.get("__package__"))
+                except ImportError:
+                    yield None
+
+
+def _narrowed(item: Any, attributes: set[str], seen: tuple[Any, ...] = ()) -> Any:
+    """Replace a module of the user's by those of its members that a function may read."""
+    if not isinstance(item, types.ModuleType) or _is_installed(item.__name__):
+        return item
+    members = {} if item in seen else _members(item, attributes)
+    return {name: _narrowed(value, attributes, (*seen, item)) for name, value in members.items()}
+
+
+def _is_installed(name: str | None) -> bool:
+    package = (name or "").partition(".")[0]
+    if package in ("lightpass", *sys.builtin_module_names):
+        return True
+    file = getattr(sys.modules.get(name or ""), "__file__", None)
+    return package != "__main__" and file is not None and _is_installed_file(file)
+
+
+@functools.cache
+def _is_installed_file(file: str) -> bool:
+    return os.path.realpath(file).startswith(_INSTALLED)
+
+
+def _release(name: Any) -> str:
+    package = sys.modules.get(name.partition(".")[0])
+    return f"{name} {getattr(package, '__dict__', {}).get('__version__')}"

@@ -1,0 +1,63 @@
+"""A sweep's results as xarray objects, which show their pictures in a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from .job import UNNAMED, Job
+from .points import free_name
+from .variables import Variable
+
+
+class SweepArray(xr.DataArray):
+    """A DataArray whose images, and those of any selection from it, show as a contact sheet."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        return _sheets([self]) + str(super()._repr_html_())  # type: ignore[no-untyped-call]
+
+
+class SweepDataset(xr.Dataset):  # type: ignore[no-untyped-call]
+    """A Dataset whose variables are `SweepArray`s."""
+
+    __slots__ = ()
+
+    def __getitem__(self, key: Any) -> Any:
+        item = super().__getitem__(key)
+        return SweepArray(item) if isinstance(item, xr.DataArray) else item
+
+    def _repr_html_(self) -> str:
+        return _sheets(self.data_vars.values()) + super()._repr_html_()
+
+
+def labelled(
+    job: Job,
+    variables: dict[str, Variable],
+    contents: dict[str, Any],
+    finished: NDArray[np.bool_],
+    gamma: bool,
+) -> Any:
+    dims = tuple(job.points.sizes)
+    attrs = {"color_space": "gamma" if gamma else "linear"}
+    arrays = {
+        variable.name: xr.Variable(dims + variable.dims, contents[key], attrs)
+        for key, variable in variables.items()
+    }
+    dataset = SweepDataset(arrays, job.points.coords)
+    if not finished.all():
+        name = free_name("finished", {*arrays, *job.points.coords})
+        dataset.coords[name] = dims, finished.reshape(job.points.shape)
+    single = job.single_output if job.reduce is None else UNNAMED in variables
+    return dataset[next(iter(arrays))] if single else dataset
+
+
+def _sheets(arrays: Iterable[Any]) -> str:
+    from .sheets import notebook_sheets
+
+    return notebook_sheets(arrays)

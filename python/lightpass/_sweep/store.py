@@ -1,0 +1,238 @@
+"""Keep a sweep's results in a Zarr store.
+
+Beside the results lies each point's fingerprint, or 0. A write clears the fingerprints, writes the
+results and sets the fingerprints, and Zarr replaces each file atomically. So wherever a process is
+killed, a fingerprint that is set vouches for its results.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _extras
+from .job import BATCH_BYTES, Done, Job
+from .memory import padded
+from .points import free_name, label_text
+from .store_folder import ADVICE, FORMAT, HEADER, claimed, store_path
+from .store_reader import StoredArray
+from .variables import Variable
+
+zarr = _extras.require("zarr", "store")
+
+_CHUNK_BYTES = 1 << 20
+_CHUNK_POINTS = 4096
+_FLUSH_SECONDS = 0.5
+
+
+@contextmanager
+def open_store(store: Any, job: Job) -> Iterator[Store]:
+    """Give the store of `job`, new or not, and keep other writers out of it meanwhile."""
+    path = store_path(store)
+    if "fingerprint" in job.points.coords:
+        raise ValueError('a sweep with a store cannot have a parameter named "fingerprint"')
+    job.fingerprint_recipe()
+    with claimed(path, _identity(job)) as header:
+        yield Store(path, header, job)
+
+
+def _identity(job: Job) -> dict[str, Any]:
+    """Return what a store must have in common with `job` to be its own."""
+    parameters = [
+        [name, dim, len(labels), hashlib.sha256(repr(_plain(labels).tolist()).encode()).hexdigest()]
+        for name, (dim, labels) in job.points.coords.items()
+    ]
+    outputs = {"buffers": sorted(job.outputs), "reduced": job.reduce is not None}
+    return {"parameters": parameters, "outputs": outputs}
+
+
+class Store:
+    """A claimed store. `fingerprints` mirrors the stored ones, and `variables` its layout."""
+
+    slots = None
+
+    def __init__(self, path: Path, header: dict[str, Any] | None, job: Job) -> None:
+        self._path, self.job, self._shape = path, job, job.points.shape
+        self._pending: list[Done] = []
+        self._pending_bytes, self._flushed = 0, -math.inf
+        self._arrays: dict[str, Any] = {}
+        self.variables: dict[str, Variable] = {}
+        self.fingerprints = np.zeros(job.points.count, np.uint64)
+        if header is not None and "variables" in header:
+            self._open(header["variables"])
+            self.fingerprints = self._stored_fingerprints[...].reshape(-1)
+            self._forget_lost_chunks()
+
+    def _open(self, described: dict[str, Any]) -> None:
+        group = zarr.open_group(self._path, mode="r+")
+        self._stored_fingerprints = group["fingerprint"]
+        for key, (name, dtype, layered) in described.items():
+            # Every chunk is written, so that a missing one is known to be lost.
+            array = self._arrays[key] = group[name].with_config({"write_empty_chunks": True})
+            own = slice(len(self._shape), None)
+            dims = array.metadata.dimension_names[own]
+            self.variables[key] = Variable(name, dims, array.shape[own], np.dtype(dtype), layered)
+
+    def _forget_lost_chunks(self) -> None:
+        """Mark points unfinished if an incomplete copy of the store has left their chunk behind."""
+        grid = self.fingerprints.reshape(self._shape)
+        for array in self._arrays.values():
+            chunks = array.chunks[: grid.ndim]
+            for place in np.ndindex(array.cdata_shape[: grid.ndim] if array.size else 0):
+                box = tuple(slice(i * n, (i + 1) * n) for i, n in zip(place, chunks, strict=True))
+                key = array.metadata.encode_chunk_key(place + (0,) * (array.ndim - grid.ndim))
+                if grid[box].any() and not (self._path / array.path / key).exists():
+                    self._stored_fingerprints[box] = grid[box] = 0
+
+    def lay_out(self, variables: dict[str, Variable]) -> None:
+        """Create the arrays, or check that the stored ones can hold these variables."""
+        if self.variables:
+            if self.variables.keys() != variables.keys() or not all(
+                self.variables[key].accepts(new.shape, new.dtype) for key, new in variables.items()
+            ):
+                raise FileExistsError(
+                    f"the store {self._path} holds {_summary(self.variables)}, "
+                    f"but this sweep gives {_summary(variables)}; {ADVICE}"
+                )
+            return
+        header = {"format": FORMAT, **_identity(self.job)}
+        group = zarr.open_group(self._path, mode="a", attributes={HEADER: header})
+        for name, (dim, labels) in self.job.points.coords.items():
+            plain = _plain(labels)
+            dtype = str if plain.dtype.kind in "OU" else plain.dtype
+            layout = {"shape": plain.shape, "dtype": dtype, "dimension_names": [dim]}
+            group.create_array(name, **layout, overwrite=True)[:] = plain
+        described = {}
+        for key, variable in variables.items():
+            name = free_name(variable.name, {"fingerprint"})
+            self._create(group, name, variable)
+            described[key] = name, variable.dtype.name, variable.layered
+        if "fingerprint" not in group:  # overwriting would delete the lock
+            self._create(group, "fingerprint", Variable("", (), (), np.dtype(np.uint64), False))
+        group.attrs[HEADER] = header | {"variables": described}
+        self._open(described)
+
+    def _create(self, group: Any, name: str, variable: Variable) -> None:
+        chunk = (1, *variable.shape[1:]) if variable.layered else variable.shape
+        chunk = tuple(max(size, 1) for size in chunk)
+        points = _CHUNK_BYTES // (math.prod(chunk) * variable.dtype.itemsize)
+        group.create_array(
+            name,
+            shape=self._shape + variable.shape,
+            chunks=_chunk_shape(self._shape, min(points, _CHUNK_POINTS)) + chunk,
+            dtype=str if variable.dtype == object else variable.dtype,
+            fill_value=0 if variable.layered else variable.blank,
+            compressors=zarr.codecs.ZstdCodec(level=1, checksum=True),
+            dimension_names=(*self.job.points.sizes, *variable.dims),
+            overwrite=name != "fingerprint",
+        )
+
+    def contradicts(self, done: Done) -> bool:
+        """Say whether a point has its stored fingerprint, but not its stored results."""
+        if done.fingerprints != [int(self.fingerprints[done.span.start])]:
+            return False
+        place = np.unravel_index(done.span.start, self._shape)
+        for key, rows in done.arrays.items():
+            stored = np.asarray(self._arrays[key][place], rows.dtype)
+            if self.variables[key].layered:
+                rows = padded(rows, len(stored))
+            if not np.array_equal(stored, rows[0], equal_nan=rows.dtype.kind == "f"):
+                return True
+        return False
+
+    def forget_all(self) -> None:
+        self._stored_fingerprints[...] = self.fingerprints[...] = 0
+
+    def put(self, done: Done) -> None:
+        self._pending.append(done)
+        self._pending_bytes += done.nbytes
+        overdue = time.monotonic() - self._flushed > _FLUSH_SECONDS
+        if overdue or self._pending_bytes >= BATCH_BYTES // 2:
+            self.flush()
+
+    def flush(self) -> None:
+        """Write what `put` has gathered, joining neighbours into one write."""
+        runs: list[list[Done]] = []
+        for done in sorted(self._pending, key=lambda done: done.span.start):
+            if not runs or runs[-1][-1].span.stop != done.span.start:
+                runs.append([])
+            runs[-1].append(done)
+        for run in runs:
+            self._write_run(run)
+        self._pending, self._pending_bytes, self._flushed = [], 0, time.monotonic()
+
+    def _write_run(self, run: list[Done]) -> None:
+        start, stop = run[0].span.start, run[-1].span.stop
+        if self.fingerprints[start:stop].any():
+            self.fingerprints[start:stop] = 0
+            self._write(self._stored_fingerprints, start, self.fingerprints[start:stop])
+        for key, array in self._arrays.items():
+            parts = [done.arrays[key] for done in run]
+            if self.variables[key].layered:
+                layers = max(array.shape[-4], *(rows.shape[1] for rows in parts))
+                if layers > array.shape[-4]:
+                    array.resize((*self._shape, layers, *array.shape[-3:]))
+                parts = [padded(rows, layers) for rows in parts]
+            self._write(array, start, parts[0] if len(parts) == 1 else np.concatenate(parts))
+        fingerprints = np.array([*itertools.chain(*(done.fingerprints for done in run))], np.uint64)
+        self._write(self._stored_fingerprints, start, fingerprints)
+        self.fingerprints[start:stop] = fingerprints
+
+    def _write(self, array: Any, start: int, rows: NDArray[Any]) -> None:
+        for box in _boxes(self._shape, start, start + len(rows)):
+            sides = tuple(side.stop - side.start for side in box)
+            block, rows = np.split(rows, [math.prod(sides)])
+            array[box] = block.reshape(sides + block.shape[1:])
+
+    def contents(self, finished: NDArray[np.bool_]) -> dict[str, Any]:
+        """Return each variable in the shape of the sweep, blank where not `finished`."""
+        self.flush()
+        expected = (self.fingerprints * finished).reshape(self._shape)
+        return {
+            key: StoredArray(array, self.variables[key], self._stored_fingerprints, expected).data()
+            for key, array in self._arrays.items()
+        }
+
+
+def _plain(labels: NDArray[Any]) -> NDArray[Any]:
+    """Return labels that Zarr can hold."""
+    return (
+        np.array([label_text(label) for label in labels], object)
+        if labels.dtype == object
+        else labels
+    )
+
+
+def _summary(variables: dict[str, Variable]) -> str:
+    return ", ".join(f"{v.name} as {v.dtype} {v.shape}" for v in variables.values())
+
+
+def _chunk_shape(shape: tuple[int, ...], points: int) -> tuple[int, ...]:
+    """Return the shape of a block of at most `points` consecutive points, and at least one."""
+    sides = []
+    for size in reversed(shape):
+        sides.append(max(1, min(size, points)))
+        points //= size
+    return tuple(reversed(sides))
+
+
+def _boxes(shape: tuple[int, ...], start: int, stop: int) -> Iterator[tuple[slice, ...]]:
+    """Cover the flat indices from `start` to `stop` with boxes, in order."""
+    while start < stop:
+        place = [int(i) for i in np.unravel_index(start, shape)]
+        sides = [1] * len(shape)
+        for axis in reversed(range(len(shape))):
+            sides[axis] = min(shape[axis] - place[axis], (stop - start) // math.prod(sides))
+            if sides[axis] < shape[axis]:
+                break
+        yield tuple(slice(i, i + side) for i, side in zip(place, sides, strict=True))
+        start += math.prod(sides)

@@ -1,0 +1,50 @@
+"""Read a store's results on demand."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from xarray.backends import BackendArray
+from xarray.core import indexing
+
+from .job import BATCH_BYTES
+from .variables import Variable
+
+
+class StoredArray(BackendArray):
+    """A stored variable as one sweep left it: `expected` holds that sweep's fingerprints."""
+
+    def __init__(
+        self, array: Any, variable: Variable, fingerprints: Any, expected: NDArray[np.uint64]
+    ) -> None:
+        self.shape, self.dtype = array.shape, variable.dtype
+        self._array, self._blank = array, variable.blank
+        self._fingerprints, self._expected = fingerprints, expected
+
+    def data(self) -> Any:
+        """Return an array for xarray to hold: in memory if it is small, else lazy."""
+        if math.prod(self.shape) * self.dtype.itemsize <= BATCH_BYTES:
+            return self._read((slice(None),) * len(self.shape))
+        return indexing.LazilyIndexedArray(self)
+
+    def __getitem__(self, key: Any) -> Any:
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
+        values = np.asarray(self._array.oindex[key], self.dtype)
+        points = key[: self._expected.ndim]
+        expected: Any = self._expected
+        for axis in reversed(range(len(points))):
+            expected = expected[(slice(None),) * axis + (points[axis],)]
+        # A writer clears the fingerprints first, so checking them last catches one at work too.
+        if ((self._fingerprints.oindex[points] != expected) & (expected != 0)).any():
+            raise RuntimeError(
+                f"a later sweep has replaced these results in {self._array.store.root}; "
+                "use that sweep's result, or run this one again"
+            )
+        values[expected == 0] = self._blank
+        return values
