@@ -10,6 +10,7 @@ from ._fog import Fog
 from ._frame import Frame
 from ._info import __version__, info
 from ._lights import LIGHT_DTYPE, directional_light, point_light, spot_light
+from ._loading import load
 from ._materials import Material, PhongMaterial, StandardMaterial, UnlitMaterial
 from ._mesh import Mesh
 from ._object import Object
@@ -43,6 +44,7 @@ __all__ = [
     "directional_light",
     "explore",
     "info",
+    "load",
     "point_light",
     "render",
     "render_batch",

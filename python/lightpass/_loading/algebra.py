@@ -1,0 +1,80 @@
+"""Vector and matrix arithmetic with the same bits on every machine.
+
+NumPy's `@`, `dot` and `linalg` go through BLAS, whose order of summation varies. Element-wise
+sums, products and square roots are exactly rounded, so everything here is made of those.
+All functions broadcast over leading axes.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def dot(a: Array, b: Array) -> Array:
+    total: Array = a[..., 0] * b[..., 0]
+    for k in range(1, a.shape[-1]):
+        total = total + a[..., k] * b[..., k]
+    return total
+
+
+def unit(vectors: Array) -> Array:
+    """Return vectors of length 1, or 0 where they have no direction."""
+    length = np.sqrt(dot(vectors, vectors))[..., None]
+    return np.asarray(vectors / np.where(length > 0, length, 1))
+
+
+def compose(outer: Array, inner: Array) -> Array:
+    """Return the matrix product."""
+    return dot(outer[..., :, None, :], inner.swapaxes(-1, -2)[..., None, :, :])
+
+
+def map_vectors(matrix: Array, vectors: Array) -> Array:
+    return dot(matrix[..., :3, :3], vectors[..., None, :])
+
+
+def map_points(matrix: Array, points: Array) -> Array:
+    return np.asarray(map_vectors(matrix, points) + matrix[..., :3, 3])
+
+
+def cofactors(matrix: Array) -> Array:
+    """Return the (3, 3) matrix that maps area vectors, and so normals."""
+    rows = matrix[..., :3, :3]
+    return np.cross(rows[..., [1, 2, 0], :], rows[..., [2, 0, 1], :])
+
+
+def from_trs(translation: Array, quaternion: Array, scale: Array) -> Array:
+    """Return the (4, 4) matrix that scales, rotates by (x, y, z, w) and then moves."""
+    x, y, z, w = np.moveaxis(unit(quaternion), -1, 0)
+    rotation = [
+        [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
+        [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
+        [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
+    ]
+    matrix = np.zeros(
+        (*np.broadcast_shapes(x.shape, scale.shape[:-1], translation.shape[:-1]), 4, 4)
+    )
+    matrix[..., :3, :3] = np.moveaxis(np.array(rotation), (0, 1), (-2, -1)) * scale[..., None, :]
+    matrix[..., :3, 3] = translation
+    matrix[..., 3, 3] = 1
+    return matrix
+
+
+def view_matrix(eye: Array, back: Array, up: Array) -> Array:
+    """Return the rigid map from the world to a camera at `eye` that looks away from `back`."""
+    back = unit(back)
+    right = unit(np.cross(up, back))
+    matrix = np.eye(4)
+    matrix[:3, :3] = right, np.cross(back, right), back
+    matrix[:3, 3] = -map_vectors(matrix, eye)
+    return matrix
+
+
+def area_vectors(vertices: Array, faces: Array) -> Array:
+    """Return each triangle's normal times twice its area."""
+    a, b, c = (vertices.take(faces[:, k], axis=0).astype(np.float64) for k in range(3))
+    return np.cross(b - a, c - a)

@@ -1,0 +1,155 @@
+"""PLY, through trimesh and miniply."""
+
+from __future__ import annotations
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from trimesh.exchange.ply import load_ply
+
+from .._mesh import Mesh
+from . import files
+from .algebra import Array
+from .meshes import (
+    Attribute,
+    build_mesh,
+    check_indices,
+    complete_normals,
+    per_face,
+    per_vertex,
+    srgb_bytes,
+)
+from .model import Model, plain_material
+from .polygons import triangulate
+
+_RGB = ("red", "green", "blue")
+_COLORS = ((*_RGB, "alpha"), _RGB, tuple(f"diffuse_{name}" for name in _RGB))
+_UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
+_UNDRAWN = {"edge": "lines", "tristrips": "triangle strips", "material": "materials"}
+
+# An element's values by property name. A list property has one row, of any length, per item.
+_Columns = dict[str, Array]
+
+
+class _MixedPolygonsError(Exception):
+    """trimesh reads binary faces only if they all have the same number of corners."""
+
+
+def read(path: Path) -> Model:
+    model, data = Model(), path.read_bytes()
+    header = data.partition(b"end_header")[0].decode(errors="surrogateescape")
+    try:
+        elements = _read_with_trimesh(data)
+    except _MixedPolygonsError:
+        elements = _read_with_miniply(path)
+        if re.search(r"element face.*\s(red|texcoord)\s", header, re.DOTALL):
+            model.omitted.add("the colours and UVs of faces that differ in size")
+    model.omitted |= {_UNDRAWN[name] for name in elements.keys() & _UNDRAWN.keys()}
+    if "vertex" not in elements or "face" not in elements:
+        model.omitted |= {"points"} if "vertex" in elements else set()
+        return model
+
+    mesh, transform = _mesh(elements["vertex"], elements["face"])
+    material = plain_material(mesh)
+    images = re.findall(r"(?im)^comment\s+texturefile\s+(.*\S)", header)
+    if len(images) == 1:
+        texture = files.decode_image(files.find(path, images[0], "texture"), images[0])
+        material = material.replace(color=1, color_map=texture)
+    elif images:
+        model.omitted.add("several textures on one mesh")
+    model.place(mesh, material, transform, path.stem)
+    return model
+
+
+def _read_with_trimesh(data: bytes) -> dict[str, _Columns]:
+    try:
+        loaded = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
+    except (ValueError, LookupError, TypeError, NameError) as error:
+        if "unexpected length" in str(error):
+            raise _MixedPolygonsError from error
+        raise ValueError(f"truncated or not PLY ({error})") from error
+    elements = loaded["metadata"]["_ply_raw"]
+    return {name: _columns(name, item) for name, item in elements.items() if item["length"]}
+
+
+def _columns(name: str, element: dict[str, Any]) -> _Columns:
+    count, data, columns = element["length"], element["data"], {}
+    for key in element["properties"]:
+        values = data.get(key, ()) if isinstance(data, dict) else data[key]
+        if getattr(values, "dtype", np.dtype(float)).names:  # a binary list: lengths and items
+            if (values["f0"] != values["f0"][0]).any():
+                raise _MixedPolygonsError
+            values = values["f1"]
+        if count > 1 and len(values) != count:
+            raise ValueError(f"truncated: {len(values)} of {count} {name} rows have their {key}")
+        values = np.asarray(values)
+        columns[key] = values if values.dtype == object else values.reshape(count, -1)
+    return columns
+
+
+def _read_with_miniply(path: Path) -> dict[str, _Columns]:
+    import pyvista_miniply
+
+    try:
+        points, faces, normals, uvs, colors = pyvista_miniply.read(path.absolute())
+    except RuntimeError as error:
+        raise ValueError(f"truncated or not PLY ({error})") from error
+    tables: dict[tuple[str, ...], Array] = {
+        ("x", "y", "z"): points,
+        ("nx", "ny", "nz"): normals,
+        _UVS[0]: uvs,
+        _RGB: colors,
+    }
+    vertex = {
+        name: table[:, k : k + 1]
+        for names, table in tables.items()
+        for k, name in enumerate(names if table.size else ())
+    }
+    return {"vertex": vertex} | ({"face": {"vertex_indices": faces}} if faces.size else {})
+
+
+def _mesh(vertex: _Columns, face: _Columns) -> tuple[Mesh, Array]:
+    points = _table(vertex, ("x", "y", "z"))
+    polygons = face.get("vertex_indices", face.get("vertex_index"))
+    if points is None or polygons is None:
+        raise ValueError("vertices need x, y and z, and faces need vertex_indices")
+    corners, sizes = _flatten(polygons)
+    if sizes.min() < 3:
+        raise ValueError("a face needs three corners; the file may be truncated")
+    corners = corners.astype(np.intp)
+    check_indices("vertex", corners, len(points))
+    triangles, polygon = triangulate(points, corners, sizes)
+    faces = corners[triangles]
+
+    uvs = per_vertex(_table(vertex, *_UVS), faces)
+    if "texcoord" in face and len(numbers := _flatten(face["texcoord"])[0]) == 2 * len(corners):
+        uvs = Attribute(numbers.reshape(-1, 2), triangles)
+    colors = None
+    if (levels := _table(vertex, *_COLORS)) is not None:
+        colors = Attribute(srgb_bytes(levels), faces)
+    # Scanning tools write face colours beside vertex colours, with nothing in one of the two.
+    is_plain = colors is None or (colors.values == colors.values[0]).all()
+    if is_plain and (levels := _table(face, *_COLORS)) is not None:
+        colors = per_face(srgb_bytes(levels)[polygon])
+    normals = complete_normals(points, faces, per_vertex(_table(vertex, ("nx", "ny", "nz")), faces))
+    return build_mesh(points, faces, normals=normals, uvs=uvs, colors=colors)
+
+
+def _table(columns: _Columns, *spellings: tuple[str, ...]) -> Array | None:
+    """Return the properties of the first spelling that is there in full, side by side."""
+    for names in spellings:
+        if columns.keys() >= set(names):
+            if any(columns[name].dtype == object for name in names):
+                raise ValueError(f"truncated: a row lacks its {', '.join(names)}")
+            return np.hstack([columns[name] for name in names])
+    return None
+
+
+def _flatten(rows: Array) -> tuple[Array, Array]:
+    """Return the items of a list property end to end, and the length of each list."""
+    if rows.dtype == object:
+        return np.concatenate(list(rows)), np.array([len(row) for row in rows])
+    return rows.ravel(), np.full(len(rows), rows.shape[1])

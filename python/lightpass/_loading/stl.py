@@ -1,0 +1,44 @@
+"""STL, through trimesh."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+
+import numpy as np
+from trimesh.exchange.stl import HeaderError, load_stl_ascii, load_stl_binary
+
+from .._mesh import Mesh
+from . import files
+from .meshes import recenter
+from .model import Model, plain_material
+
+_COLOR_FLAG = 0x8000
+
+
+def read(path: Path) -> Model:
+    data = path.read_bytes()
+    try:
+        loaded = load_stl_binary(io.BytesIO(data))
+    except HeaderError:
+        loaded = load_stl_ascii(io.BytesIO(_complete_text(data)))
+    model = Model()
+    for name, solid in loaded.get("geometry", {path.stem: loaded}).items():
+        # Facets share no vertices, so each keeps its own normal.
+        corners, transform = recenter(solid["vertices"])
+        mesh = Mesh(corners)
+        model.place(mesh, plain_material(mesh), transform, name)
+        if np.any(solid.get("face_attributes", {}).get("stl", 0) & _COLOR_FLAG):
+            model.omitted.add("facet colours")
+    return model
+
+
+def _complete_text(data: bytes) -> bytes:
+    """Return a text STL as UTF-8. trimesh would skip a solid that is cut short."""
+    text = files.decode_text(data).encode(errors="replace")
+    if (lower := text.lower()).rfind(b"endsolid") <= lower.rfind(b"endfacet"):
+        raise ValueError(
+            "truncated or not STL: it has neither the length that a binary header gives "
+            "nor the last endsolid of a text file"
+        )
+    return text
