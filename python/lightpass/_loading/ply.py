@@ -25,6 +25,7 @@ from .meshes import (
 from .model import Model, plain_material
 from .polygons import triangulate
 
+_FORMAT_LINE_END = 64
 _RGB = ("red", "green", "blue")
 _COLORS = ((*_RGB, "alpha"), _RGB, tuple(f"diffuse_{name}" for name in _RGB))
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
@@ -40,6 +41,10 @@ class _MixedPolygonsError(Exception):
 
 def read(path: Path) -> Model:
     model, data = Model(), path.read_bytes()
+    if b"format binary" not in data[:_FORMAT_LINE_END]:
+        # trimesh takes only plain UTF-8 without blank lines.
+        text = re.sub(r"\n\s*\n", "\n", files.decode_text(data))
+        data = text.encode(errors="replace")
     header = data.partition(b"end_header")[0].decode(errors="surrogateescape")
     try:
         elements = _read_with_trimesh(data)

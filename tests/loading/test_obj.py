@@ -1,0 +1,190 @@
+"""Wavefront OBJ and MTL."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import lightpass as lp
+
+from .helpers import (
+    BLUE,
+    GREEN,
+    QUADRANTS,
+    RED,
+    WHITE,
+    area_vectors,
+    colors_on_square,
+    enlarged,
+    facing_square,
+    png,
+    triangles,
+)
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+CORNERS = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+UVS = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+SQUARE = f"mtllib a.mtl\n{CORNERS}{UVS}usemtl paint\nf 1/1 2/2 3/3 4/4\n"
+
+
+@pytest.fixture
+def painted(write):
+    """Load the unit square with a material made of these statements."""
+
+    def painted(statements):
+        write("a.mtl", f"newmtl paint\n{statements}\n")
+        write("four colours.png", png(enlarged(QUADRANTS)))
+        return lp.load(write("a.obj", SQUARE))
+
+    return painted
+
+
+@pytest.mark.parametrize(
+    "faces",
+    [
+        "f 1 2 3 4",
+        "f -4 -3 -2 -1\nv 9 9 9\nv 8 8 8",
+        "f 1/1/1 2/2/1 3/3/1\nf 1//1 3//1 4//1",
+        "f 1/1 2/2 3/3\ng other\nf 1 3 4",
+        "  f\t1  2 \\\n3 4 # a comment",
+    ],
+)
+def test_the_ways_to_write_a_face(write, faces):
+    scene = lp.load(write("a.obj", f"{CORNERS}{UVS}vn 0 0 1\n{faces}\n"))
+    assert_array_equal(
+        triangles(scene)[..., :2], [[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]]
+    )
+    assert_allclose(scene.objects[0].mesh.normals[:, 2], 1)
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2), (1, 0, 2), (2, 0, 1), (2, 1, 0), (0, 2, 1), (1, 2, 0)])
+def test_a_concave_polygon_keeps_its_outline_and_its_front(write, axes):
+    outline = np.array(
+        [(2, 1, 0), (1, 1, 0), (1, 2, 0), (0, 2, 0), (0, 0, 0), (1, 0, 0), (2, 0, 0)]
+    )
+    points = outline[:, axes]
+    text = "".join(f"v {x} {y} {z}\n" for x, y, z in points) + "f 1 2 3 4 5 6 7\n"
+    areas = area_vectors(lp.load(write("a.obj", text)))
+    assert np.abs(areas).sum() == 3
+    assert_array_equal(
+        areas.sum(axis=0), np.cross(points, np.roll(points, -1, axis=0)).sum(axis=0) / 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("height", "statement", "is_smooth"),
+    [(0.2, "", True), (2, "", False), (0.2, "s off", False), (2, "s 1", True)],
+)
+def test_smoothing_groups_or_else_the_angle_decide_on_hard_edges(
+    write, height, statement, is_smooth
+):
+    roof = f"v 0 0 {height}\nv 0 1 {height}\nv -1 0 0\nv 1 0 0\n"
+    scene = lp.load(write("a.obj", f"{roof}{statement}\no left\nf 1 2 3\no right\nf 2 1 4\n"))
+    ridge = np.vstack([it.mesh.normals[it.mesh.vertices[:, 0] == 0] for it in scene.objects])
+    assert np.allclose(ridge, (0, 0, 1), atol=1e-6) == is_smooth
+
+
+def test_given_normals_are_kept_and_useless_ones_replaced(write):
+    text = f"{CORNERS}vn 0.6 0 0.8\nvn 0 0 0\nvn nan nan nan\nf 1//1 2//2 3//3\n"
+    mesh = lp.load(write("a.obj", text)).objects[0].mesh
+    assert_allclose(mesh.normals[mesh.faces[0]], [(0.6, 0, 0.8), (0, 0, 1), (0, 0, 1)], atol=1e-6)
+
+
+@pytest.mark.parametrize("color", ["1 0.2 0", "255 51 0"])
+def test_vertex_colours(write, color):
+    text = CORNERS.replace("\n", f" {color}\n") + "f 1 2 3 4\n"
+    assert_array_equal(colors_on_square(lp.load(write("a.obj", text)), 1), [[(255, 51, 0)]])
+
+
+def test_survey_coordinates_keep_their_detail(write):
+    text = "v 5000000 0 0\nv 5000000.01 0 0\nv 5000000 0.01 0\nf 1 2 3\n"
+    assert_allclose(area_vectors(lp.load(write("a.obj", text))), [(0, 0, 5e-5)], rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("", QUADRANTS),
+        ("-o 0.5 0 0", [[GREEN, RED], [WHITE, BLUE]]),
+        ("-s 1 0.5 -blendu on", [[BLUE, WHITE], [BLUE, WHITE]]),
+        ("-clamp on -o 0.5", [[GREEN, GREEN], [WHITE, WHITE]]),
+    ],
+)
+def test_v_points_up_and_map_options_apply(painted, options, expected):
+    assert_array_equal(colors_on_square(painted(f"map_Kd {options} four colours.png")), expected)
+
+
+def test_a_phong_material(painted):
+    got = painted("Kd 0.5 0.25 0 # rust\nKs 0.125\nNs 80\nKe 1 2 3\nd 0.75").objects[0].material
+    assert (got.color, got.specular_color, got.emission) == (
+        (0.5, 0.25, 0),
+        (0.125,) * 3,
+        (1, 2, 3),
+    )
+    assert (got.shininess, got.specular, got.alpha, got.blend_mode) == (
+        80,
+        "blinn_phong",
+        0.75,
+        "fade",
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "alpha"), [("Tr 0.25", 0.75), ("Tr 1", 1), ("d 1\nTr 0.5", 1)]
+)
+def test_transparency(painted, statement, alpha):
+    assert painted(statement).objects[0].material.alpha == alpha
+
+
+def test_a_physical_material(painted):
+    got = painted("Pr 0.25\nPm 1").objects[0].material
+    assert (type(got), got.smoothness, got.metallic) == (lp.StandardMaterial, 0.75, 1)
+
+
+def test_an_opacity_map_cuts_holes(painted, write):
+    write("mask.png", png(enlarged([[255, 0], [0, 255]])))
+    scene = facing_square(painted("map_Kd four colours.png\nmap_d mask.png"), 32)
+    assert_array_equal(scene.capture("alpha")["alpha"][8::16, 8::16], [[1, 0], [0, 1]])
+
+
+def test_bump_means_a_normal_map_or_a_height_map(painted, write):
+    write("normals.png", png([[(128, 128, 255)]]))
+    write("heights.png", png([[90]]))
+    assert painted("map_Bump -bm 0.5 normals.png").objects[0].material.normal_scale == 0.5
+    with pytest.warns(UserWarning, match="height maps"):
+        assert painted("bump heights.png").objects[0].material.normal_map is None
+
+
+def test_a_missing_texture_is_named(painted):
+    with pytest.raises(FileNotFoundError, match=r"brick\.jpg"):
+        painted("map_Kd brick.jpg")
+
+
+def test_a_damaged_texture_is_named(painted, write):
+    write("cut.png", png(enlarged(QUADRANTS))[:70])
+    with pytest.raises(ValueError, match=r"texture cut\.png"):
+        painted("map_Kd cut.png")
+
+
+def test_one_warning_names_lines_and_a_missing_library(write):
+    with pytest.warns(UserWarning, match=r"lines; .*missing file a\.mtl") as found:
+        lp.load(write("a.obj", f"{SQUARE}l 1 2\n"))
+    assert len(found) == 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("f 1 2 3\nf 1 2", "line 6 is cut short"),
+        ("v 1,5 0 0\nf 1 2 3\n", "line 5 is malformed"),
+        ("f 1 2 x\n", "line 5 is malformed"),
+        ("f 1 2 5\n", "vertex that does not exist"),
+        ("f 0 1 2\n", "vertex that does not exist"),
+        ("f -5 1 2\n", "vertex that does not exist"),
+        ("v nan 0 0\nf 1 2 5\n", "must be finite"),
+        ("", "no triangles"),
+    ],
+)
+def test_faults_are_named(write, ending, message):
+    with pytest.raises(ValueError, match=message):
+        lp.load(write("a.obj", CORNERS + ending))

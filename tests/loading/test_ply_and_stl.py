@@ -1,0 +1,120 @@
+import struct
+
+import numpy as np
+import pytest
+import trimesh
+from numpy.testing import assert_allclose, assert_array_equal
+
+import lightpass as lp
+
+from .helpers import (
+    BLUE,
+    QUADRANTS,
+    RED,
+    SQUARE,
+    SQUARE_UVS,
+    area_vectors,
+    colors_on_square,
+    enlarged,
+    png,
+)
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+FORMATS = ["ascii", "binary_little_endian", "binary_big_endian"]
+XYZ = ["float x", "float y", "float z"]
+RGB = ["uchar red", "uchar green", "uchar blue"]
+INDICES = ["list uchar int vertex_indices"]
+_CODES = {"float": "f", "double": "d", "uchar": "B", "ushort": "H", "int": "i"}
+
+
+def ply(encoding, comment="", **elements):
+    """Return a PLY file. Each element is its properties and its rows."""
+    header, body = f"ply\nformat {encoding} 1.0\ncomment {comment}\n", b""
+    for name, (properties, rows) in elements.items():
+        header += f"element {name} {len(rows)}\n" + "".join(f"property {p}\n" for p in properties)
+        for row in rows:
+            codes, numbers = "", []
+            for words, value in zip(map(str.split, properties), row, strict=True):
+                is_list = words[0] == "list"
+                codes += "B" + _CODES[words[2]] * len(value) if is_list else _CODES[words[0]]
+                numbers += [len(value), *value] if is_list else [value]
+            if encoding == "ascii":
+                body += (" ".join(map(str, numbers)) + "\n").encode()
+            else:
+                body += struct.pack("<>"["big" in encoding] + codes, *numbers)
+    return f"{header}end_header\n".encode() + body
+
+
+@pytest.mark.parametrize("encoding", FORMATS)
+@pytest.mark.parametrize(
+    ("kind", "color"),
+    [("uchar", (255, 51, 0)), ("float", (1, 0.2, 0)), ("ushort", (65535, 13107, 0))],
+)
+def test_vertex_colours_are_srgb(write, encoding, kind, color):
+    properties = XYZ + [name.replace("uchar", kind) for name in RGB]
+    data = ply(
+        encoding, vertex=(properties, [(*p, *color) for p in SQUARE]), face=(INDICES, [[range(4)]])
+    )
+    assert_array_equal(colors_on_square(lp.load(write("a.ply", data)), 1), [[(255, 51, 0)]])
+
+
+@pytest.mark.parametrize("encoding", FORMATS)
+def test_face_colours_do_not_bleed(write, encoding):
+    faces = [((0, 1, 2), *RED), ((0, 2, 3), *BLUE)]
+    data = ply(encoding, vertex=(XYZ, SQUARE), face=(INDICES + RGB, faces))
+    colors = colors_on_square(lp.load(write("a.ply", data)), 4)
+    assert_array_equal([colors[2, 2], colors[1, 1]], [RED, BLUE])
+
+
+@pytest.mark.parametrize("encoding", FORMATS)
+@pytest.mark.parametrize("count", [2, 3])
+def test_polygons_of_mixed_sizes(write, encoding, count):
+    points = [*SQUARE, (2, 0, 0), (-1, 0, 0), (-1, 1, 0), (-0.5, 2, 0)]
+    # With all three, the file is as long as if every face were the size of the first.
+    faces = [[(0, 1, 2, 3)], [(1, 4, 2)], [(5, 0, 3, 7, 6)]][:count]
+    data = ply(encoding, vertex=(XYZ + RGB, [(*p, *RED) for p in points]), face=(INDICES, faces))
+    scene = lp.load(write("ä.ply", data))
+    assert np.abs(area_vectors(scene)).sum() == area_vectors(scene).sum() == 1.5 * (count - 1)
+    assert_array_equal(colors_on_square(scene, 1), [[RED]])
+
+
+@pytest.mark.parametrize("encoding", FORMATS)
+@pytest.mark.parametrize("owner", ["vertex", "face"])
+def test_a_texture(write, encoding, owner):
+    write("skin.png", png(enlarged(QUADRANTS)))
+    uvs = SQUARE_UVS * (1, -1) + (0, 1)
+    elements = {"vertex": (XYZ, SQUARE), "face": (INDICES, [[range(4)]])}
+    if owner == "vertex":
+        elements[owner] = [*XYZ, "float s", "float t"], np.hstack([SQUARE, uvs])
+    else:
+        elements[owner] = [*INDICES, "list uchar float texcoord"], [[range(4), uvs.ravel()]]
+    scene = lp.load(write("a.ply", ply(encoding, "TextureFile skin.png", **elements)))
+    assert_array_equal(colors_on_square(scene), QUADRANTS)
+
+
+def test_a_point_cloud_is_refused(write):
+    with pytest.raises(ValueError, match=r"no triangles.*points"):
+        lp.load(write("a.ply", ply("ascii", vertex=(XYZ, SQUARE))))
+
+
+@pytest.mark.parametrize("kind", ["stl", "stl_ascii"])
+def test_stl_facets_are_flat_and_z_points_up(write, kind):
+    scene = lp.load(write("a.stl", trimesh.creation.icosphere(1).export(file_type=kind)))
+    frame, areas = scene.capture("normal", "face_id"), area_vectors(scene)
+    hit = frame["face_id"] >= 0
+    expected = (areas / np.linalg.norm(areas, axis=1, keepdims=True))[frame["face_id"][hit]]
+    assert_allclose(frame["normal"][hit], expected, atol=1e-5)
+    assert scene.camera.world_to_camera[1, 2] > 0.9
+
+
+def test_a_binary_stl_may_begin_with_solid(write):
+    data = b"solid part" + trimesh.creation.box().export(file_type="stl")[10:]
+    assert len(lp.load(write("a.stl", data)).objects[0].mesh.faces) == 12
+
+
+def test_each_solid_of_a_text_stl_is_an_object(write):
+    corners = "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0"
+    facet = f"facet normal 0 0 0\nouter loop\n{corners}\nendloop\nendfacet"
+    text = "".join(f"solid {name}\n{facet}\nendsolid {name}\n" for name in ("Lid", "Base"))
+    assert [it.name for it in lp.load(write("a.stl", text)).objects] == ["Lid", "Base"]

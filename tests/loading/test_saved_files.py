@@ -1,0 +1,105 @@
+"""Files as users save them give the picture of a clean one, and cut ones give an error."""
+
+import codecs
+import json
+
+import pytest
+import trimesh
+from numpy.testing import assert_array_equal
+
+import lightpass as lp
+
+from .helpers import QUADRANTS, Gltf, colors_on_square, enlarged, png
+from .test_obj import SQUARE
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+IMAGE = png(enlarged(QUADRANTS))
+SAVERS = {
+    "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "cr": lambda data: data.replace(b"\n", b"\r"),
+    "bom": lambda data: codecs.BOM_UTF8 + data,
+    "utf-16": lambda data: data.decode().encode("utf-16"),
+    "no last line end": lambda data: data.rstrip(b"\n"),
+    "blank lines": lambda data: data.replace(b"\n", b"\n\n"),
+    "trailing spaces": lambda data: data.replace(b"\n", b" \t\n"),
+}
+
+
+def textured_gltf(uri):
+    gltf = Gltf(images=[{"uri": uri}], textures=[{"source": 0}])
+    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
+    gltf.add("nodes", mesh=gltf.square(material))
+    return gltf
+
+
+@pytest.fixture
+def models(write, tmp_path):
+    """Write a model in each format, and return the folder."""
+    box = trimesh.creation.box()
+    write("skin.png", IMAGE)
+    write("a.obj", SQUARE)
+    write("a.mtl", "newmtl paint\nmap_Kd skin.png\n")
+    for suffix, kinds in {"stl": ("stl_ascii", "stl"), "ply": ("ply", "ply")}.items():
+        more = {"encoding": "ascii"} if suffix == "ply" else {}
+        write(f"a.{suffix}", box.export(file_type=kinds[0], **more))
+        write(f"binary.{suffix}", box.export(file_type=kinds[1]))
+    textured_gltf("skin.png").save(tmp_path / "binary.glb")
+    compact = textured_gltf("skin.png").save(tmp_path / "a.gltf")
+    write("a.gltf", json.dumps(json.loads(compact.read_text()), indent=1))
+    return tmp_path
+
+
+def picture(path):
+    return lp.load(path, width=32, height=32).render()
+
+
+@pytest.mark.parametrize("saver", SAVERS)
+@pytest.mark.parametrize("name", ["a.obj", "a.ply", "a.stl", "a.gltf"])
+def test_line_ends_and_encodings(models, name, saver):
+    clean = picture(models / name)
+    for path in (models / name, models / "a.mtl"):
+        path.write_bytes(SAVERS[saver](path.read_bytes()))
+    assert_array_equal(picture(models / name), clean)
+
+
+@pytest.mark.parametrize("name", ["a.obj", "binary.ply", "binary.stl", "a.gltf", "binary.glb"])
+def test_upper_case_and_non_ascii_names(models, name):
+    clean = picture(models / name)
+    assert_array_equal(
+        picture(str((models / name).rename(models / f"模型 é {name.upper()}"))), clean
+    )
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        "maps\\bär.png",
+        ".\\maps\\\\bär.png",
+        "Maps/BÄR.PNG",
+        "maps/ba\u0308r.png",
+        "C:\\Users\\someone\\maps\\bär.png",
+    ],
+)
+def test_texture_paths_from_other_machines(write, tmp_path, reference):
+    write("maps/bär.png", IMAGE)
+    write("a.mtl", f"newmtl paint\nmap_Kd {reference}\n")
+    for path in (write("a.obj", SQUARE), textured_gltf(reference).save(tmp_path / "a.gltf")):
+        assert_array_equal(colors_on_square(lp.load(path)), QUADRANTS)
+
+
+@pytest.mark.parametrize(
+    "name", ["a.ply", "a.stl", "a.gltf", "binary.ply", "binary.stl", "binary.glb"]
+)
+def test_a_file_cut_anywhere_is_an_error(models, write, name):
+    data = (models / name).read_bytes().rstrip(b"\n")
+    for length in range(0, len(data), 1 + len(data) // 400):
+        with pytest.raises(ValueError, match=rf"cut {name}.*truncated"):
+            lp.load(write(f"cut {name}", data[:length]))
+
+
+def test_an_obj_cut_within_a_line_is_an_error(models, write):
+    # OBJ has no counts, so a file cut after a whole corner is a valid, smaller model.
+    for length in [*range(SQUARE.index(" 3/3") + 4), SQUARE.index("/4\n")]:
+        with pytest.raises(ValueError, match=r"truncated|cut short"):
+            lp.load(write("cut.obj", SQUARE[:length]))
