@@ -53,6 +53,19 @@ INLINE vfloat vexp2(vfloat x) {
     return (vfloat)((vuint)power + ((vuint)rounded << 23));
 }
 
+#define PI_FLOAT 3.14159265f
+
+/* Within 2e-7 for finite arguments; 0 at the origin. */
+INLINE vfloat vatan2(vfloat y, vfloat x) {
+    static const float SERIES[] = {0.999999336f, -0.333298608f, 0.199465653f, -0.139086278f, 0.0964219244f, -0.055912255f, 0.0218629051f, -0.00405455185f};
+    vfloat across = vabs(x), up = vabs(y);
+    vfloat ratio = vmin(across, up) / vmax(vmax(across, up), splat(0x1p-126f));
+    vfloat angle = ratio * polynomial(ratio * ratio, SERIES, 8);
+    angle = choose(less(across, up), PI_FLOAT / 2 - angle, angle);
+    angle = choose(less(x, splat(0)), PI_FLOAT - angle, angle);
+    return choose(less(y, splat(0)), -angle, angle);
+}
+
 typedef struct {
     vfloat x, y, z;
 } vfloat3;

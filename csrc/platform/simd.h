@@ -105,7 +105,15 @@ INLINE vfloat gather(const float *base, vint offsets) {
     return v;
 }
 
-/* Reductions across lanes. Only those that never round are offered. */
+/* Adds the upper half of the lanes to the lower, until one is left. The result is the same at any
+ * width only if wider sets of partial sums are first folded in the same way. */
+INLINE float sum_by_halves(vfloat v) {
+#pragma GCC unroll 4
+    for (int step = LANES / 2; step > 0; step /= 2)
+        v += (vfloat)swap_lanes((vint)v, step);
+    return v[0];
+}
+
 INLINE int32_t lowest_int(vint v) {
 #pragma GCC unroll 4
     for (int step = LANES / 2; step > 0; step /= 2)

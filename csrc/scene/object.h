@@ -23,6 +23,14 @@ typedef struct {
     bool keeps_angles; /* it leaves normals at one length */
 } Object;
 
+static inline bool object_casts_shadows(const Object *object) {
+    return object->casts_shadows && !material_is_blended(object->material);
+}
+
+static inline bool object_takes_shadows(const Object *object) {
+    return object->receives_shadows && !material_is_blended(object->material);
+}
+
 typedef struct {
     uint32_t count;
     Box bounds;

@@ -26,9 +26,19 @@ enum { EVERY = -1 };
 /* Which parts of the shading to include. */
 typedef struct {
     uint32_t terms;
-    int light;    /* a light's index, or EVERY */
-    int add_pass; /* from 1, or EVERY */
+    int light; /* a light's index, or EVERY */
+    int pass;  /* 0 for the base pass, k for the k-th add pass, or EVERY */
 } Selection;
+
+#define WHOLE_IMAGE ((Selection){TERMS_ALL, EVERY, EVERY})
+
+static inline bool selects_light(Selection selection, uint32_t light) {
+    return selection.light == EVERY || (uint32_t)selection.light == light;
+}
+
+static inline bool selects_pass(Selection selection, int pass) {
+    return selection.pass == EVERY || selection.pass == pass;
+}
 
 typedef enum {
     /* Shaded, over all samples and blended surfaces. */

@@ -1,0 +1,42 @@
+/* What lights each object in one pass over the image. */
+#pragma once
+
+#include "lights/demoted.h"
+#include "lights/pixel_light.h"
+#include "raster/view.h"
+
+typedef struct {
+    uint32_t terms; /* those of the base pass that are selected */
+    uint32_t needs; /* a set of Need */
+    uint32_t add_passes;
+    float indirect_scale; /* how many of the selected passes add the indirect light */
+    Indirect indirect;
+    Demoted *demoted; /* or NULL */
+
+    uint32_t pixel_light_count;
+    int32_t *pixel_lights; /* the selected ones, main light first */
+    float last_share;
+    bool has_local_lights;
+} ObjectLighting;
+
+typedef struct {
+    const Scene *scene;
+    Viewpoint viewpoint;
+    LightTable table;
+    PlacedLight *lights;
+    float *spheres; /* for spheres_reach */
+
+    /* Set by lighting_plan. Only lights of the pass's shadow group are shaded per pixel, and only
+     * group 0 has the other terms. */
+    Selection selection;
+    int shadow_group;
+    ObjectLighting *objects; /* set for those that are drawn */
+} Lighting;
+
+/* These return false if the task stops. */
+bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *arena) PER_ISA(lighting_begin);
+bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, int shadow_group, Team team, Arena *arena) PER_ISA(lighting_plan);
+
+INLINE bool shows_background(const Lighting *lighting) {
+    return lighting->selection.terms & TERM_BACKGROUND && lighting->shadow_group == 0;
+}

@@ -1,0 +1,53 @@
+/* Each lit material model is three steps over a batch: its base pass, one step for each per-pixel
+ * light, and a last that brings the sums together in the fragments' `color`. */
+#pragma once
+
+#include "lights/lighting.h"
+
+typedef struct {
+    vfloat3 lobe_axis[BATCH_VECTORS]; /* the mirrored view direction; for Blinn-Phong, unmirrored */
+    vfloat cosine[BATCH_VECTORS], attenuation[BATCH_VECTORS];
+} PhongScratch;
+
+typedef struct {
+    vfloat3 to_eye[BATCH_VECTORS], diffuse_color[BATCH_VECTORS], reflectance[BATCH_VECTORS];
+    vfloat roughness[BATCH_VECTORS], n_dot_v[BATCH_VECTORS], view_weight[BATCH_VECTORS];
+    vfloat grazing[BATCH_VECTORS];
+} StandardScratch;
+
+/* One worker's state while it shades a batch. */
+typedef struct {
+    const Lighting *lighting;
+    const ObjectLighting *plan;
+    const Material *material;
+    Fragments fragments; /* its `color` starts as the emission */
+    /* Starts as the indirect, vertex and SH light, times the occlusion. */
+    vfloat3 diffuse[BATCH_VECTORS];
+    vfloat opacity[BATCH_VECTORS];   /* of a blended surface */
+    vfloat occlusion[BATCH_VECTORS]; /* if the material has the map */
+    union {
+        PhongScratch phong;
+        StandardScratch standard;
+    };
+    LightMasks masks;
+} Shading;
+
+typedef struct {
+    void (*begin)(Shading *s);
+    void (*add_light)(Shading *s, const PixelLight *light);
+    void (*finish)(Shading *s); /* may be NULL */
+} ModelPasses;
+
+extern const ModelPasses PHONG_PASSES PER_ISA(phong_passes);
+extern const ModelPasses STANDARD_PASSES PER_ISA(standard_passes);
+
+/* A set of Need. */
+INLINE uint32_t model_needs(const Material *material) {
+    return material->model == MODEL_UNLIT ? 0 : NEED_NORMAL;
+}
+
+/* The albedo that scatters light. On a premultiplied surface, only this fades with alpha. */
+INLINE vfloat3 scattering_albedo(const Shading *s, int v) {
+    vfloat3 albedo = albedo_at(&s->fragments, v);
+    return s->material->blend_mode == BLEND_PREMULTIPLIED ? scale3(albedo, s->opacity[v]) : albedo;
+}

@@ -1,0 +1,102 @@
+#include "lights/pixel_light.h"
+
+#include <math.h>
+
+#include "shade/sampling.h"
+
+BatchBounds batch_bounds(const Fragments *f) {
+    vfloat3 low = same3(splat(INFINITY)), high = negate3(low);
+    EACH_VECTOR(v, f) {
+        low = min3(f->position[v], low);
+        high = max3(f->position[v], high);
+    }
+    const float from[3] = {lowest(low.x), lowest(low.y), lowest(low.z)};
+    const float to[3] = {highest(high.x), highest(high.y), highest(high.z)};
+    BatchBounds bounds;
+    for (int axis = 0; axis < 3; axis++) {
+        bounds.center[axis] = (from[axis] + to[axis]) / 2;
+        /* Widened by more than the rounding here and in the falloff. */
+        bounds.extent[axis] = (to[axis] - from[axis]) * 0.5001f + fabsf(bounds.center[axis]) * 0x1p-21f;
+    }
+    return bounds;
+}
+
+/* Against the sphere around the bounds. A cookie fills the square around the cone. */
+static bool cone_misses(const PlacedLight *placed, const BatchBounds *bounds) {
+    const Light *light = placed->source;
+    float along = 0, square = 0, radius_2 = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float offset = bounds->center[axis] - placed->position[axis];
+        along += offset * light->forward[axis];
+        square += offset * offset;
+        radius_2 += bounds->extent[axis] * bounds->extent[axis];
+    }
+    float tangent = light->cone_tangent * (placed->cookie ? 1.42f : 1.001f);
+    float outside = sqrtf(MAX(square * 0.9999f - along * along, 0)) - along * tangent;
+    return outside > 0 && outside * outside > radius_2 * (1 + tangent * tangent) * 1.001f;
+}
+
+/* A point in the light's own frame: right, up and forward. */
+INLINE vfloat3 seen_from(const PlacedLight *placed, vfloat3 position) {
+    const Light *light = placed->source;
+    vfloat3 offset = sub3(position, splat3(placed->position));
+    return (vfloat3){dot(offset, splat3(light->right)), dot(offset, splat3(light->up)), dot(offset, splat3(light->forward))};
+}
+
+INLINE vfloat cone_strength(const PlacedLight *placed, vfloat3 p) {
+    const Light *light = placed->source;
+    vfloat rim = p.z * light->cone_tangent, strength;
+    if (placed->cookie)
+        strength = choose(less_equal(vmax(vabs(p.x), vabs(p.y)), rim), splat(1), splat(0));
+    else if (light->cone_sharpness > 0)
+        strength = gltf_cone(p.z * inverse_sqrt(dot(p, p)), light);
+    else
+        strength = unity_cone(vsqrt(vfma(p.x, p.x, p.y * p.y)) / rim);
+    return choose(less(splat(0), p.z), strength, splat(0));
+}
+
+INLINE vfloat2 cookie_place(const Light *light, vfloat3 p) {
+    if (light->type == LIGHT_POINT) {
+        vfloat level = vsqrt(vfma(p.x, p.x, p.z * p.z));
+        return (vfloat2){scale_add(vatan2(p.x, p.z), 0.5f / PI_FLOAT, 0.5f), vatan2(level, p.y) * (1 / PI_FLOAT)};
+    }
+    vfloat per_size = 1.0f / (light->type == LIGHT_SPOT ? p.z * (2 * light->cone_tangent) : splat(light->cookie_size));
+    return (vfloat2){vfma(p.x, per_size, splat(0.5f)), vfma(-p.y, per_size, splat(0.5f))};
+}
+
+static void project_cookie(const PlacedLight *placed, const Fragments *f, vfloat4 *out) {
+    vfloat2 places[BATCH_VECTORS];
+    EACH_VECTOR(v, f) places[v] = cookie_place(placed->source, seen_from(placed, f->position[v]));
+    sample_texture(placed->cookie, places, NULL, f->vectors, out);
+    EACH_VECTOR(v, f) {
+        vfloat4 texel = out[v];
+        out[v] = (vfloat4){texel.x * texel.w, texel.y * texel.w, texel.z * texel.w, texel.w};
+    }
+}
+
+bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments *f, const BatchBounds *bounds, LightMasks *masks, PixelLight *light) {
+    const Light *source = placed->source;
+    *light = (PixelLight){source->type == LIGHT_DIRECTIONAL, source->falloff, .inverse_range = placed->inverse_range};
+    for (int axis = 0; axis < 3; axis++) {
+        light->place[axis] = light->is_directional ? -source->forward[axis] : placed->position[axis];
+        light->color[axis] = source->color[axis] * share;
+    }
+    if (source->type == LIGHT_SPOT) {
+        if (cone_misses(placed, bounds))
+            return false;
+        EACH_VECTOR(v, f) masks->cone[v] = cone_strength(placed, seen_from(placed, f->position[v]));
+        light->cone = masks->cone;
+    }
+    if (placed->cookie) {
+        project_cookie(placed, f, masks->cookie);
+        light->cookie = masks->cookie;
+    }
+    if (placed->shadow && object_takes_shadows(f->object)) {
+        EACH_VECTOR(v, f) {
+            vmask lit = light->cone ? less(splat(0), light->cone[v]) : first_lanes(LANES);
+            masks->shadow[v] = shadow_visibility(placed->shadow, f, v, lit);
+        }
+        light->shadow = masks->shadow;
+    }
+    return true;
+}

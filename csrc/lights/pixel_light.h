@@ -1,0 +1,85 @@
+/* Per-pixel lights: which reach a batch of fragments, and what arrives at each fragment. */
+#pragma once
+
+#include "lights/falloff.h"
+#include "shade/shadow.h"
+
+/* A light as one frame sees it. */
+typedef struct {
+    const Light *source;
+    float position[3]; /* from the eye */
+    float inverse_range;
+    const Sampler *cookie; /* or NULL */
+    const Shadow *shadow;  /* or NULL */
+    int shadow_group;      /* lights are shaded in groups, so that their maps fit in memory */
+} PlacedLight;
+
+/* One light on one batch. Each array is NULL where it would be all ones. */
+typedef struct {
+    bool is_directional;
+    Falloff falloff;
+    float place[3]; /* the position or, if directional, the unit direction toward it */
+    float inverse_range;
+    float color[3];
+    const vfloat *cone, *shadow;
+    const vfloat4 *cookie;
+} PixelLight;
+
+typedef struct {
+    vfloat cone[BATCH_VECTORS], shadow[BATCH_VECTORS];
+    vfloat4 cookie[BATCH_VECTORS];
+} LightMasks;
+
+typedef struct {
+    float center[3], extent[3];
+} BatchBounds;
+
+BatchBounds batch_bounds(const Fragments *f) PER_ISA(batch_bounds);
+
+/* Which lanes' lights may reach the box. A row of `spheres` is a position and a squared range. */
+INLINE vmask spheres_reach(const float *spheres, vint lights, const BatchBounds *bounds) {
+    vfloat4 sphere = gather4(spheres, lights * 4);
+    vfloat3 gap = positive_part3(sub3(abs3(sub3(xyz(sphere), splat3(bounds->center))), splat3(bounds->extent)));
+    return less_equal(dot(gap, gap), sphere.w);
+}
+
+/* Works out the light's masks for a batch. Returns false if it adds nothing there. */
+bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments *f, const BatchBounds *bounds, LightMasks *masks, PixelLight *light) PER_ISA(pixel_light_prepare);
+
+typedef struct {
+    vfloat3 offset;          /* toward the light */
+    vfloat inverse_distance; /* makes `offset` a unit vector */
+    vfloat reach;            /* falloff and cone: exactly zero wherever the light may be culled */
+    vfloat attenuation;      /* and shadow */
+    vfloat3 color;           /* times the cookie */
+} Incident;
+
+INLINE Incident incident_light(const PixelLight *light, const Fragments *f, int v) {
+    Incident in = {splat3(light->place), splat(1), splat(1), .color = splat3(light->color)};
+    if (!light->is_directional) {
+        in.offset = sub3(in.offset, f->position[v]);
+        Distance d = distance_along(in.offset);
+        in.inverse_distance = d.inverse;
+        in.reach = pixel_falloff(light->falloff, d, splat(light->inverse_range));
+    }
+    if (light->cone)
+        in.reach *= light->cone[v];
+    in.attenuation = light->shadow ? in.reach * light->shadow[v] : in.reach;
+    if (light->cookie)
+        in.color = mul3(in.color, xyz(light->cookie[v]));
+    return in;
+}
+
+INLINE vfloat3 incident_direction(const Incident *in) { return scale3(in->offset, in->inverse_distance); }
+
+INLINE bool has_masks(const PixelLight *light) { return light->cone || light->shadow || light->cookie; }
+
+/* A copy whose kind the compiler knows, so that a loop over it has no branches. */
+INLINE PixelLight plain_light(const PixelLight *light, bool is_directional, Falloff falloff) {
+    PixelLight plain = *light;
+    plain.is_directional = is_directional;
+    plain.falloff = falloff;
+    plain.cone = plain.shadow = NULL;
+    plain.cookie = NULL;
+    return plain;
+}

@@ -1,0 +1,22 @@
+/* Why a light is where it is for an object. REASONS in _classification.py has the words. */
+#pragma once
+
+typedef enum {
+    REASON_UNLIT,
+    REASON_TOO_DIM,
+    REASON_MASKED,
+    REASON_BAKED,
+    REASON_OUT_OF_RANGE,
+    REASON_OUTSIDE_CONE,
+    /* From here on, the light reaches the object. */
+    REASON_MAIN,
+    REASON_IMPORTANT,
+    REASON_WITHIN_COUNT,
+    REASON_LAST_PIXEL,
+    REASON_BEYOND_COUNT,
+    REASON_NOT_IMPORTANT,
+    REASON_LAST_VERTEX,
+    REASON_BEYOND_VERTEX,
+    REASON_DIRECTIONAL_SH,
+    REASON_ONLY_PIXEL_LIGHTS,
+} Reason;

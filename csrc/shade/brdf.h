@@ -1,0 +1,39 @@
+/* The terms of Unity's Standard BRDF. As in Unity, diffuse is not divided by pi and specular is
+ * multiplied by it. `alpha` is the square of the roughness. */
+#pragma once
+
+#include "platform/lane_math.h"
+
+/* The reflectance of a dielectric, seen head-on. */
+INLINE float dielectric_reflectance(bool gamma) { return gamma ? 0.220916301f : 0.04f; }
+
+/* The floor keeps the highlight of a mirror from vanishing. */
+INLINE vfloat ggx_alpha(vfloat roughness) { return vmax(roughness * roughness, splat(0.002f)); }
+
+/* Schlick, "An inexpensive BRDF model for physically-based rendering", 1994. */
+INLINE vfloat schlick_weight(vfloat cosine) {
+    vfloat m = 1.0f - cosine, square = m * m;
+    return square * square * m;
+}
+
+/* Burley, "Physically-based shading at Disney", 2012. Includes the factor n.l. */
+INLINE vfloat disney_diffuse(vfloat n_dot_l, vfloat view_weight, vfloat l_dot_h, vfloat roughness) {
+    vfloat grazing_gain = vfma(l_dot_h * l_dot_h, roughness + roughness, splat(-0.5f));
+    return n_dot_l * vfma(grazing_gain, schlick_weight(n_dot_l), splat(1)) *
+           vfma(grazing_gain, view_weight, splat(1));
+}
+
+/* Pi times GGX (Walter et al., 2007) times the joint Smith visibility (Heitz, 2014) in Unity's
+ * approximation, over one division. The small constants are Unity's, and keep it finite. */
+INLINE vfloat ggx_specular(vfloat n_dot_l, vfloat n_dot_v, vfloat n_dot_h, vfloat alpha) {
+    vfloat masking = vfma(n_dot_l, mix(n_dot_v, splat(1), alpha),
+                          vfma(n_dot_v, mix(n_dot_l, splat(1), alpha), splat(1e-5f)));
+    vfloat alpha_2 = alpha * alpha;
+    vfloat spread = vfma(vfma(n_dot_h, alpha_2, -n_dot_h), n_dot_h, splat(1));
+    return 0.5f * alpha_2 / (masking * vfma(spread, spread, splat(1e-7f)));
+}
+
+/* The share of the environment that a rough surface still mirrors. */
+INLINE vfloat surface_reduction(vfloat roughness, vfloat alpha, bool gamma) {
+    return gamma ? scale_add(alpha * roughness, -0.28f, 1) : 1.0f / vfma(alpha, alpha, splat(1));
+}

@@ -1,0 +1,68 @@
+/* From shaded colours to bytes for display. */
+#pragma once
+
+#include "platform/lane_math.h"
+#include "scene/scene.h"
+
+INLINE vfloat tone_map(vfloat x, ToneMapping mapping) {
+    x = clamp(x, 0, 0x1p30f);
+    if (mapping == TONE_REINHARD)
+        return x / (1.0f + x);
+    if (mapping == TONE_ACES) /* Narkowicz, "ACES filmic tone mapping curve", 2016 */
+        return x * scale_add(x, 2.51f, 0.03f) / vfma(x, scale_add(x, 2.43f, 0.59f), splat(0.14f));
+    return x;
+}
+
+INLINE vint to_level(vfloat x) { return to_int(scale_add(saturate(x), 255, 0.5f)); }
+
+/* x^(1/2.4) is a table entry for the exponent times a polynomial in the mantissa. */
+INLINE vint to_srgb_level(vfloat x) {
+    static const float OF_MANTISSA[] = {0.376330323f, 0.952814852f,   -0.491730095f,
+                                        0.208567738f, -0.0514169984f, 0.00543537088f};
+    /* 255 * 1.055 * 2^((k - 15) / 2.4) */
+    static const float OF_EXPONENT[16] = {
+        3.53472122f, 4.71828676f, 6.29815721f, 8.40703125f, 11.2220404f, 14.9796267f,
+        19.9954028f, 26.6906605f, 35.6277574f, 47.5573505f, 63.4814467f, 84.7375651f,
+        113.111079f, 150.985176f, 201.541031f, 269.025f};
+    x = saturate(x);
+    vfloat mantissa = (vfloat)(((vint)x & 0x007FFFFF) | 0x3F800000);
+    vfloat curved = vfma(polynomial(mantissa, OF_MANTISSA, 6), lookup16(OF_EXPONENT, (vint)x >> 23),
+                         splat(0.5f - 255 * 0.055f));
+    return to_int(choose(less(x, splat(0.0031308f)), scale_add(x, 255 * 12.92f, 0.5f), curved));
+}
+
+typedef struct {
+    bool gamma;
+    bool adjusts; /* by exposure or tone mapping */
+    float exposure;
+    ToneMapping tone_mapping;
+} Encoding;
+
+INLINE Encoding scene_encoding(const Scene *scene) {
+    return (Encoding){scene->gamma, scene->exposure != 1 || scene->tone_mapping != TONE_NONE,
+                      scene->exposure, scene->tone_mapping};
+}
+
+INLINE vint encode_channel(Encoding encoding, vfloat x) {
+    if (encoding.adjusts)
+        x = tone_map(x * encoding.exposure, encoding.tone_mapping);
+    return encoding.gamma ? to_level(x) : to_srgb_level(x);
+}
+
+/* Red in the low byte. */
+INLINE vint encode_rgb(Encoding encoding, vfloat3 color) {
+    return encode_channel(encoding, color.x) | encode_channel(encoding, color.y) << 8 |
+           encode_channel(encoding, color.z) << 16;
+}
+
+/* From premultiplied colour to straight, as image files store it. */
+INLINE vint encode_rgba(Encoding encoding, vfloat4 color) {
+    vfloat alpha = choose(less(splat(0), color.w), color.w, splat(1));
+    vint rgb = encode_rgb(encoding, (vfloat3){color.x / alpha, color.y / alpha, color.z / alpha});
+    return rgb | (vint)((vuint)to_level(color.w) << 24);
+}
+
+/* Gives -0 and NaN one bit pattern each, whatever arithmetic made them. */
+INLINE vfloat canonical(vfloat x) {
+    return choose(equal(x, x), x + 0.0f, (vfloat)splat_int(0x7FC00000));
+}

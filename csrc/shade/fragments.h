@@ -1,0 +1,87 @@
+/* A batch of one object's pixels, packed so that every lane has work.
+ *
+ * Shading is a series of short loops over these arrays. No fragment's values may depend on which
+ * others share its batch: that varies with the lane width and with the tiles. */
+#pragma once
+
+#include "scene/object.h"
+#include "shade/viewpoint.h"
+
+enum { BATCH_SIZE = 256, BATCH_VECTORS = BATCH_SIZE / LANES };
+
+/* What interpolation should fill in besides the position. */
+typedef enum {
+    NEED_NORMAL = 1 << 0,
+    NEED_WEIGHTS = 1 << 1, /* to interpolate any other attribute */
+    NEED_WEIGHT_STEPS = 1 << 2,
+    NEED_FACE = 1 << 3, /* face_normal and side */
+    NEED_DEPTH = 1 << 4,
+} Need;
+
+typedef struct {
+    vfloat u, v;
+} vfloat2;
+
+typedef struct {
+    vfloat2 per_x, per_y;
+} Steps;
+
+typedef struct {
+    const Viewpoint *viewpoint;
+    const Object *object;
+    const Mesh *mesh; /* the object's, or its clustered twin */
+    float eye_from_object[3][4];
+    float slack; /* how far a barycentric weight may go below 0 before it is clamped */
+
+    /* The last vector is padded with copies of the last fragment. */
+    int vectors;
+    _Alignas(CACHE_LINE) int32_t pixel[BATCH_SIZE + 2 * LANES]; /* row << 16 | column */
+    int32_t face[BATCH_SIZE + 2 * LANES];
+
+    /* From interpolate.h. `corners` is set only where a vector's faces differ from the last's. */
+    vfloat3 position[BATCH_VECTORS], normal[BATCH_VECTORS];
+    bool has_new_faces[BATCH_VECTORS];
+    vint corners[BATCH_VECTORS][3];
+    vfloat2 weights[BATCH_VECTORS]; /* of corners 1 and 2 */
+    Steps weight_steps[BATCH_VECTORS];
+    vfloat3 face_normal[BATCH_VECTORS]; /* of unit length, on the side that is seen */
+    vfloat side[BATCH_VECTORS];         /* 1 for the front, -1 for the back */
+    vfloat depth[BATCH_VECTORS];
+
+    /* From surface.h. */
+    int uv_set; /* the one in `uv`, or -1 */
+    vfloat2 uv[BATCH_VECTORS];
+    Steps uv_steps[BATCH_VECTORS];
+    vfloat4 texels[BATCH_VECTORS]; /* of the map or attribute that was read last */
+    int albedo_mask;               /* 0 if only albedo[0] is set, because all are the same */
+    vfloat4 albedo[BATCH_VECTORS]; /* with alpha */
+
+    vfloat3 color[BATCH_VECTORS]; /* the result */
+} Fragments;
+
+#define EACH_VECTOR(v, fragments) for (int v = 0, v##_end = (fragments)->vectors; v < v##_end; v++)
+
+INLINE void fragments_set_object(Fragments *f, const Object *object, const Mesh *mesh) {
+    f->object = object;
+    f->mesh = mesh;
+    map_to_eye(f->viewpoint, &object->world_from_object, f->eye_from_object);
+}
+
+/* Call once `pixel` and `face` hold `count` fragments, which is at least 1. */
+INLINE void fragments_close(Fragments *f, uint32_t count) {
+    f->vectors = (int)ceil_divide(count, LANES);
+    f->uv_set = -1;
+    if (count % LANES) {
+        store_int(f->pixel + count, splat_int(f->pixel[count - 1]));
+        store_int(f->face + count, splat_int(f->face[count - 1]));
+    }
+}
+
+INLINE vint fragment_pixels(const Fragments *f, int v) { return ((const vint *)f->pixel)[v]; }
+INLINE vint fragment_faces(const Fragments *f, int v) { return ((const vint *)f->face)[v]; }
+INLINE vfloat3 albedo_at(const Fragments *f, int v) { return xyz(f->albedo[v & f->albedo_mask]); }
+INLINE vfloat alpha_at(const Fragments *f, int v) { return f->albedo[v & f->albedo_mask].w; }
+
+INLINE void fill3(const Fragments *f, vfloat3 *array, vfloat3 value) {
+    EACH_VECTOR(v, f) array[v] = value;
+}

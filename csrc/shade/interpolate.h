@@ -1,0 +1,35 @@
+/* Recovers a surface from the visibility buffer, by meeting each pixel's ray with its triangle
+ * (Burns and Hunt, "The visibility buffer", 2013). That is perspective-correct by construction,
+ * and unaffected by clipping. */
+#pragma once
+
+#include "shade/fragments.h"
+
+/* `needs` is a set of Need. */
+void interpolate_geometry(Fragments *f, uint32_t needs) PER_ISA(interpolate_geometry);
+
+/* The rest need the weights. `rows` has `width` floats for each vertex; it may be 2, 3 or 4. */
+void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out) PER_ISA(interpolate_rows);
+
+/* Fills `uv` and `uv_steps`, unless they hold this set already. Needs the weights' steps too. */
+void interpolate_uv(Fragments *f, int uv_set) PER_ISA(interpolate_uv);
+
+INLINE vfloat weigh(vfloat first, vfloat edge_1, vfloat edge_2, vfloat2 weights) {
+    return vfma(edge_2, weights.v, vfma(edge_1, weights.u, first));
+}
+
+INLINE vfloat3 weigh3(vfloat3 first, vfloat3 edge_1, vfloat3 edge_2, vfloat2 weights) {
+    return along3(edge_2, weights.v, along3(edge_1, weights.u, first));
+}
+
+INLINE vfloat4 gather_row(const float *rows, int width, vint index) {
+    return gather4(rows, (vint)((vuint)index * (uint32_t)width));
+}
+
+/* A normal of the mesh, on world axes and of unit length. */
+INLINE vfloat3 world_normal(const Object *object, vfloat3 normal) {
+    if (object->only_moves)
+        return normal;
+    vfloat3 turned = transform_direction(object->normal_matrix, normal);
+    return object->keeps_angles ? turned : normalize(turned);
+}

@@ -1,0 +1,28 @@
+/* Looks up a light's shadow maps. */
+#pragma once
+
+#include "shade/fragments.h"
+
+/* Texels around the part of a map that is used, for the filter and the receiver's offset. */
+enum { SHADOW_MARGIN = 8 };
+
+typedef struct {
+    /* To a column and row, times the depth in perspective, and the depth. */
+    float map_from_eye[3][4];
+    bool orthographic;
+    int width, height;
+    float texel_size; /* in scene units, at depth 1 in perspective */
+    float depth_error;
+    const float *closeness; /* of the nearest caster, as raster/view.h defines it */
+} ShadowMap;
+
+/* A point uses the first map that holds it, and is lit if none does. */
+typedef struct {
+    int map_count;
+    const ShadowMap *maps;
+    bool soft;
+    float strength;
+} Shadow;
+
+/* The share of the light that arrives, for the `active` lanes. Needs the face normals. */
+vfloat shadow_visibility(const Shadow *shadow, const Fragments *f, int v, vmask active) PER_ISA(shadow_visibility);

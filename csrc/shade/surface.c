@@ -1,0 +1,117 @@
+#include "shade/surface.h"
+
+#include "shade/interpolate.h"
+#include "shade/sampling.h"
+
+uint32_t surface_needs(const Object *object) {
+    const Material *material = object->material;
+    bool has_maps = object->lightmap.texture;
+    for (int slot = 0; slot < MAP_COUNT; slot++)
+        has_maps |= material->maps[slot].texture != NULL;
+    return (has_maps ? NEED_WEIGHTS | NEED_WEIGHT_STEPS : 0) |
+           (object->mesh->attributes[ATTRIBUTE_COLOR] ? NEED_WEIGHTS : 0) |
+           (material->maps[MAP_NORMAL].texture ? NEED_NORMAL | NEED_FACE : 0);
+}
+
+static void tint_albedo(Fragments *f) {
+    const vfloat4 same = f->albedo[0];
+    EACH_VECTOR(v, f) {
+        vfloat4 a = f->albedo_mask ? f->albedo[v] : same, b = f->texels[v];
+        f->albedo[v] = (vfloat4){a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w};
+    }
+    f->albedo_mask = ~0;
+}
+
+void surface_albedo(Fragments *f) {
+    const Material *material = f->object->material;
+    const float *color = material->color, *vertex_colors = f->mesh->attributes[ATTRIBUTE_COLOR];
+    f->albedo_mask = 0;
+    f->albedo[0] = (vfloat4){splat(color[0]), splat(color[1]), splat(color[2]), splat(material->alpha)};
+    if (material->maps[MAP_COLOR].texture) {
+        sample_map(f, &material->maps[MAP_COLOR]);
+        tint_albedo(f);
+    }
+    if (vertex_colors) {
+        interpolate_rows(f, vertex_colors, 4, f->texels);
+        tint_albedo(f);
+    }
+}
+
+INLINE vfloat sign_of(vfloat v) { return choose(less(v, splat(0)), splat(-1), splat(1)); }
+
+static void given_tangents(const Fragments *f, vfloat4 *out) {
+    interpolate_rows(f, f->mesh->attributes[ATTRIBUTE_TANGENT], 4, out);
+    const float mirroring = f->object->is_mirrored ? -1 : 1;
+    EACH_VECTOR(v, f) {
+        vfloat3 t = scale3(normalize(transform_direction(f->eye_from_object, xyz(out[v]))), f->side[v]);
+        out[v] = (vfloat4){t.x, t.y, t.z, sign_of(out[v].w) * f->side[v] * mirroring};
+    }
+}
+
+/* The directions across a face in which u rises and v falls, which is up in the image. */
+typedef struct {
+    vfloat3 right, up;
+} MapAxes;
+
+INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners[3]) {
+    vfloat3 p[3];
+    vfloat4 uv[3];
+    UNROLLED for (int k = 0; k < 3; k++) {
+        p[k] = gather3(f->mesh->attributes[ATTRIBUTE_POSITION], corners[k]);
+        uv[k] = gather_row(uvs, 2, corners[k]);
+    }
+    vfloat3 edge_1 = sub3(p[1], p[0]), edge_2 = sub3(p[2], p[0]);
+    vfloat2 a = {uv[1].x - uv[0].x, uv[1].y - uv[0].y}, b = {uv[2].x - uv[0].x, uv[2].y - uv[0].y};
+    vfloat area = vfma(a.u, b.v, -(a.v * b.u));
+    vfloat per_area = choose(less(splat(0x1p-100f), vabs(area)), 1.0f / area, splat(0));
+    vfloat3 right = scale3(along3(edge_1, b.v, scale3(edge_2, -a.v)), per_area);
+    vfloat3 up = scale3(along3(edge_1, b.u, scale3(edge_2, -a.u)), per_area);
+    return (MapAxes){transform_direction(f->eye_from_object, right), transform_direction(f->eye_from_object, up)};
+}
+
+static void derived_tangents(const Fragments *f, const float *uvs, vfloat4 *out) {
+    MapAxes axes = {0};
+    EACH_VECTOR(v, f) {
+        if (uvs && f->has_new_faces[v])
+            axes = map_axes(f, uvs, f->corners[v]);
+        vfloat3 n = f->normal[v], t = normalize(along3(n, -dot(n, axes.right), axes.right));
+        vfloat handedness = sign_of(dot(cross(n, t), axes.up));
+        t = scale3(t, f->side[v]);
+        out[v] = (vfloat4){t.x, t.y, t.z, handedness};
+    }
+}
+
+void surface_tangents(const Fragments *f, int uv_set, vfloat4 *out) {
+    if (f->mesh->attributes[ATTRIBUTE_TANGENT])
+        given_tangents(f, out);
+    else
+        derived_tangents(f, f->mesh->attributes[ATTRIBUTE_UV + uv_set], out);
+}
+
+void surface_apply_normal_map(Fragments *f) {
+    const Material *material = f->object->material;
+    const Sampler *map = &material->maps[MAP_NORMAL];
+    if (!map->texture)
+        return;
+    vfloat4 tangents[BATCH_VECTORS];
+    surface_tangents(f, map->uv_set, tangents);
+    sample_map(f, map);
+    const float scale = material->normal_scale;
+    EACH_VECTOR(v, f) {
+        vfloat x = scale_add(f->texels[v].x, 2 * scale, -scale), y = scale_add(f->texels[v].y, 2 * scale, -scale);
+        vfloat z = vsqrt(1.0f - saturate(vfma(x, x, y * y)));
+        vfloat3 n = f->normal[v], t = xyz(tangents[v]);
+        f->normal[v] = normalize(along3(t, x, along3(cross(n, t), y * tangents[v].w, scale3(n, z))));
+    }
+}
+
+void surface_emit(Fragments *f) {
+    const Material *material = f->object->material;
+    const vfloat3 emission = splat3(material->emission);
+    if (!material->maps[MAP_EMISSION].texture) {
+        fill3(f, f->color, emission);
+        return;
+    }
+    sample_map(f, &material->maps[MAP_EMISSION]);
+    EACH_VECTOR(v, f) f->color[v] = mul3(xyz(f->texels[v]), emission);
+}

@@ -1,0 +1,20 @@
+/* What a material's colours and maps make of a surface, before any light. */
+#pragma once
+
+#include "shade/fragments.h"
+
+/* The set of Need that the functions below have for an object. */
+uint32_t surface_needs(const Object *object) PER_ISA(surface_needs);
+
+/* Fills `albedo`: the material's colour, times its map, times the mesh's colours. */
+void surface_albedo(Fragments *f) PER_ISA(surface_albedo);
+
+/* Unit tangents, with the handedness in w, for the side that is seen. They are the mesh's own or
+ * else point along rising u. Needs the normal, the weights and the face. */
+void surface_tangents(const Fragments *f, int uv_set, vfloat4 *out) PER_ISA(surface_tangents);
+
+/* Bends `normal` by the normal map, if there is one. */
+void surface_apply_normal_map(Fragments *f) PER_ISA(surface_apply_normal_map);
+
+/* Sets `color` to the emission. */
+void surface_emit(Fragments *f) PER_ISA(surface_emit);
