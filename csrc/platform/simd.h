@@ -13,6 +13,7 @@
  *   mask_bits, mask_from_bits
  *   compress(v, bits)       the lanes named by `bits`, moved to the front
  *   expand(v, bits)         the reverse; both leave the other lanes unspecified
+ *   slide(a, b, count)      the lanes of a and then b, from lane `count` on
  *   swap_lanes(v, step)     lane i takes the value of lane i ^ step
  *   lookup16(table, i)      table[i & 15]
  *   gather4(base, offsets)  the four floats at base + offset, for each lane

@@ -54,10 +54,17 @@ INLINE vint swap_lanes(vint v, int step) {
     return (vint)reorder((vfloat)v, 0x76543210u ^ (0x11111111u * (uint32_t)step));
 }
 
+INLINE vfloat pick_from_two(vfloat a, vfloat b, vuint index) {
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(a, (__m256i)index),
+                            _mm256_permutevar8x32_ps(b, (__m256i)index), (__m256)(index << 28));
+}
+
+INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
+    return pick_from_two(a, b, (vuint){0, 1, 2, 3, 4, 5, 6, 7} + count);
+}
+
 INLINE vfloat lookup16(const float table[16], vint index) {
-    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(load(table), (__m256i)index),
-                            _mm256_permutevar8x32_ps(load(table + 8), (__m256i)index),
-                            (__m256)((vuint)index << 28));
+    return pick_from_two(load(table), load(table + 8), (vuint)index);
 }
 
 INLINE vfloat4 gather4(const float *base, vint offsets) {

@@ -29,6 +29,11 @@ INLINE vint compress(vint v, uint32_t bits) {
 }
 INLINE vfloat expand(vfloat v, uint32_t bits) { return _mm512_mask_expand_ps(v, (vmask)bits, v); }
 
+INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
+    vuint order = (vuint){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + count;
+    return _mm512_permutex2var_ps(a, (__m512i)order, b);
+}
+
 INLINE vint swap_lanes(vint v, int step) {
     vint order = (vint){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} ^ step;
     return (vint)_mm512_permutexvar_epi32((__m512i)order, (__m512i)v);

@@ -86,6 +86,11 @@ INLINE vfloat expand(vfloat v, uint32_t bits) {
     return spread;
 }
 
+INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
+    const vfloat both[2] = {a, b};
+    return load((const float *)both + count);
+}
+
 INLINE vint swap_lanes(vint v, int step) {
     vint swapped = v;
     EACH_LANE swapped[lane] = v[lane ^ step];

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "platform/lane_math.h"
-
 enum {
     DRAWS_BEFORE_CLUSTERING = 2,
     LEAST_FACES = 2 * CLUSTER_FACES,
@@ -18,14 +16,6 @@ typedef struct {
     uint64_t *keys;            /* Morton code << 32 | face */
     uint32_t *original_vertex; /* for each of the twin's */
 } Clustering;
-
-INLINE void gather_corners(const Mesh *mesh, uint32_t first, uint32_t end, vfloat3 corners[3]) {
-    vint faces = imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
-    vfloat3 indices = gather3((const float *)mesh->faces, faces);
-    corners[0] = gather3(mesh->attributes[ATTRIBUTE_POSITION], (vint)indices.x);
-    corners[1] = gather3(mesh->attributes[ATTRIBUTE_POSITION], (vint)indices.y);
-    corners[2] = gather3(mesh->attributes[ATTRIBUTE_POSITION], (vint)indices.z);
-}
 
 /* Puts two zero bits after each bit of the cell number. */
 INLINE vint spread_bits(vfloat cell) {
@@ -109,7 +99,7 @@ static void copy_faces(void *context, size_t begin, size_t end, int worker) {
 static bool renumber_vertices(Clustering *work, Task *task) {
     Mesh *twin = work->twin;
     size_t size = sizeof(uint32_t) * twin->vertex_count;
-    work->original_vertex = task_allocate(task, NULL, size);
+    work->original_vertex = task_allocate(task, NULL, size + sizeof(uint32_t));
     uint32_t *number = task_allocate(task, NULL, size), used = 0;
     if (number && work->original_vertex) {
         memset(number, 0xFF, size);

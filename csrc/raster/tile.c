@@ -105,6 +105,8 @@ static void draw_queued_faces(Rasterizer *r) {
     const Draw draw = bins->draws[r->canvas.object];
     const int32_t first_triangle = bins->objects->first_triangle[r->canvas.object];
     const uint32_t count = r->face_count;
+    if (count == 0)
+        return;
     r->face_count = 0;
     store_int(r->faces + count, splat_int(r->faces[0]));
     for (uint32_t first = 0; first < count; first += LANES) {

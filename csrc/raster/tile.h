@@ -57,3 +57,15 @@ INLINE int block_vector(int block_x, int block_y) {
 /* The pixel columns and rows, within their block, of the lanes of its `part`th vector. */
 INLINE vint lane_columns(int part) { return (lane_index() + part * LANES) & (BLOCK_SIZE - 1); }
 INLINE vint lane_rows(int part) { return (lane_index() + part * LANES) >> 2; }
+
+/* Pixels are packed as row << 16 | column. This is a tile's first. */
+INLINE int32_t tile_corner(const View *view, Tile tile) {
+    return (tile.y << 16 | tile.x) << view->tile_shift;
+}
+
+/* A vector's pixels, from the corner of a square that is `blocks` blocks wide. */
+INLINE vint vector_pixels(unsigned vector, unsigned blocks) {
+    unsigned block = vector / BLOCK_VECTORS;
+    int part = (int)(vector % BLOCK_VECTORS);
+    return (lane_rows(part) << 16 | lane_columns(part)) + (int32_t)(((block / blocks) << 16 | block % blocks) * BLOCK_SIZE);
+}

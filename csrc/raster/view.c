@@ -31,11 +31,7 @@ View view_from_camera(const Camera *camera, size_t least_tiles) {
     for (int sample = 0; sample < view.samples; sample++)
         view.sample_reach = MAX(view.sample_reach, view.sample_offsets[sample][0] - SUBPIXELS / 2);
 
-    Affine lens = {{{camera->fx * SUBPIXELS, camera->skew * SUBPIXELS}, {0, camera->fy * SUBPIXELS}, {0, 0, 1}}};
-    int offset_column = camera->orthographic ? 3 : 2;
-    lens.m[0][offset_column] = (camera->cx + 0.5 - view.middle[0]) * SUBPIXELS;
-    lens.m[1][offset_column] = (camera->cy + 0.5 - view.middle[1]) * SUBPIXELS;
-    view.screen_from_world = affine_product(&lens, &camera->view_from_world);
+    view.screen_from_world = camera_projection(camera, SUBPIXELS, (double[]){view.middle[0] - 0.5, view.middle[1] - 0.5});
 
     cut_into_tiles(&view, first_bit(TILE_SIZE));
     if (view_tile_count(&view) < least_tiles && MAX(view.size[0], view.size[1]) <= MAX_IMAGE_SIZE / 2)

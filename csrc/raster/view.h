@@ -45,3 +45,5 @@ View view_from_camera(const Camera *camera, size_t least_tiles) PER_ISA(view_fro
 Draw view_place(const View *view, const Object *object, bool both_sides) PER_ISA(view_place);
 
 INLINE size_t view_tile_count(const View *view) { return (size_t)view->tiles[0] * view->tiles[1]; }
+
+INLINE bool draw_is_blended(const Draw *draw) { return draw->mesh && draw->blend_mode >= BLEND_FADE; }

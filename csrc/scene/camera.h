@@ -15,3 +15,7 @@ typedef struct {
     int orthographic;
     int width, height, samples;
 } Camera;
+
+/* From the world to x and y, times the depth in perspective, and the depth. x and y count `units`
+ * to the pixel, from the image position `origin`. */
+Affine camera_projection(const Camera *camera, double units, const double origin[2]);

@@ -78,11 +78,22 @@ void affine_to_floats(const Affine *map, float out[3][4]) {
 
 bool box_is_empty(const Box *box) { return !(box->low[0] <= box->high[0]); }
 
-bool boxes_overlap(const Box *a, const Box *b) {
+Box box_intersection(const Box *a, const Box *b) {
+    Box shared;
+    for (int axis = 0; axis < 3; axis++) {
+        shared.low[axis] = MAX(a->low[axis], b->low[axis]);
+        shared.high[axis] = MIN(a->high[axis], b->high[axis]);
+        if (!(shared.low[axis] <= shared.high[axis]))
+            return EMPTY_BOX;
+    }
+    return shared;
+}
+
+double box_distance(const Box *box, const double point[3]) {
+    double gap[3];
     for (int axis = 0; axis < 3; axis++)
-        if (!(a->low[axis] <= b->high[axis] && b->low[axis] <= a->high[axis]))
-            return false;
-    return true;
+        gap[axis] = MAX(MAX(box->low[axis] - point[axis], point[axis] - box->high[axis]), 0);
+    return sqrt(dot_product(gap, gap));
 }
 
 void box_add_box(Box *box, const Box *other) {

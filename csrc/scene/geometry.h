@@ -29,7 +29,9 @@ double affine_determinant(const Affine *map);
 void affine_to_floats(const Affine *map, float out[3][4]);
 
 bool box_is_empty(const Box *box);
-bool boxes_overlap(const Box *a, const Box *b);
+Box box_intersection(const Box *a, const Box *b);
+/* 0 for a point inside. */
+double box_distance(const Box *box, const double point[3]);
 void box_add_point(Box *box, const double point[3]);
 void box_add_box(Box *box, const Box *other);
 /* Bit k of `corner` picks the high end of axis k. */

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_LIGHTS = 1 << 20, MAX_SHADOW_RESOLUTION = 8192 };
+enum { MAX_LIGHTS = 1 << 20, MIN_SHADOW_RESOLUTION = 32, MAX_SHADOW_RESOLUTION = 8192 };
 
 typedef enum { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT } LightType;
 typedef enum { FALLOFF_LINEAR, FALLOFF_UNITY, FALLOFF_INVERSE_SQUARE, FALLOFF_COUNT } Falloff;

@@ -8,8 +8,8 @@
 
 enum { MAX_TEXTURE_SIZE = 16384, MAX_LEVELS = 16 };
 
-typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
-typedef enum { FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR } Filter;
+typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR, WRAP_COUNT } Wrap;
+typedef enum { FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR, FILTER_COUNT } Filter;
 typedef enum { PIXELS_UINT8, PIXELS_UINT16, PIXELS_FLOAT } PixelType;
 
 /* Rows of grey, grey and alpha, RGB or RGBA. */

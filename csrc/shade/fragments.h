@@ -56,7 +56,7 @@ typedef struct {
     int albedo_mask;               /* 0 if only albedo[0] is set, because all are the same */
     vfloat4 albedo[BATCH_VECTORS]; /* with alpha */
 
-    vfloat3 color[BATCH_VECTORS]; /* the result */
+    vfloat3 color[BATCH_VECTORS + 1]; /* the result; unpacking reads one vector too far */
 } Fragments;
 
 #define EACH_VECTOR(v, fragments) for (int v = 0, v##_end = (fragments)->vectors; v < v##_end; v++)

@@ -75,7 +75,7 @@ INLINE Hit meet_rays(const Fragments *f, const Facets *t, vint pixels, bool orth
     hit.position = orthographic ? along3(splat3(f->viewpoint->forward), hit.depth, ray)
                                 : scale3(ray, hit.depth);
 
-    /* The first weight goes last, where vmin passes a NaN on. */
+    /* The weight that is NaN if any is goes last, where vmin passes it on. */
     vfloat least = vmin(vmin(hit.weights.u, hit.weights.v), 1.0f - hit.weights.u - hit.weights.v);
     vmask near_enough = less(splat(-f->slack), least);
     if (!orthographic)

@@ -1,0 +1,47 @@
+/* Leaves Python for the core, and comes back. */
+#include "binding/binding.h"
+
+#include "platform/cpu.h"
+#include "platform/system.h"
+
+typedef struct {
+    PyThreadState *thread;
+    FloatState floats;
+} Caller;
+
+static void leave_python(Caller *caller) {
+    caller->thread = PyEval_SaveThread();
+    caller->floats = cpu_standard_floats();
+}
+
+static void return_to_python(const Caller *caller) {
+    cpu_restore_floats(caller->floats);
+    PyEval_RestoreThread(caller->thread);
+}
+
+/* A handler may run any Python, even another render, which then works without the busy pool. */
+static bool signal_was_raised(void *context) {
+    return_to_python(context);
+    bool raised = PyErr_CheckSignals() < 0;
+    leave_python(context);
+    return raised;
+}
+
+int default_threads(void) {
+    int cores = system_core_count();
+    return MAX(MIN(cores, MAX_THREADS), 1);
+}
+
+bool call_core(int threads, void (*work)(Team team, void *context), void *context) {
+    if (!check_choice("threads", threads, MAX_THREADS + 1))
+        return false;
+    Caller caller;
+    Task task;
+    task_begin(&task, signal_was_raised, &caller);
+    leave_python(&caller);
+    work((Team){&task, threads ? threads : default_threads()}, context);
+    return_to_python(&caller);
+    if (task.status == TASK_OUT_OF_MEMORY && !PyErr_Occurred())
+        PyErr_NoMemory();
+    return task.status == TASK_OK;
+}

@@ -1,0 +1,78 @@
+/* lightpass._core. Its signatures are in _core.pyi. */
+#define IMPORTS_NUMPY
+#include "binding/binding.h"
+
+#include <math.h>
+
+#include "platform/exact_math.h"
+
+static PyObject *py_sin_cos(PyObject *module, PyObject *argument) {
+    (void)module;
+    double degrees = PyFloat_AsDouble(argument), sine, cosine;
+    if (PyErr_Occurred())
+        return NULL;
+    if (!isfinite(degrees))
+        return PyErr_Format(PyExc_ValueError, "an angle must be finite, got %R", argument);
+    sin_cos_degrees(degrees, &sine, &cosine);
+    return Py_BuildValue("dd", sine, cosine);
+}
+
+static PyObject *py_srgb_table(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    PyObject *table = PyArray_SimpleNew(1, (npy_intp[]){256}, NPY_FLOAT32);
+    for (int level = 0; table && level < 256; level++)
+        ((float *)PyArray_DATA((PyArrayObject *)table))[level] = (float)srgb_to_linear(level / 255.0);
+    return table;
+}
+
+static PyObject *py_fail_allocation(PyObject *module, PyObject *argument) {
+    (void)module;
+    long successes = PyLong_AsLong(argument);
+    return PyErr_Occurred() ? NULL : PyLong_FromLong(memory_fail_after(successes));
+}
+
+static PyMethodDef METHODS[] = {
+    {"info", py_info, METH_NOARGS, NULL},
+    {"sin_cos", py_sin_cos, METH_O, NULL},
+    {"srgb_table", py_srgb_table, METH_NOARGS, NULL},
+    {"fail_allocation", py_fail_allocation, METH_O, NULL},
+    {"mesh", py_mesh, METH_VARARGS, NULL},
+    {"mesh_bounds", py_mesh_bounds, METH_O, NULL},
+    {"texture", py_texture, METH_VARARGS, NULL},
+    {"material", (PyCFunction)(void (*)(void))py_material, METH_VARARGS | METH_KEYWORDS, NULL},
+    {"objects", py_objects, METH_O, NULL},
+    {"objects_bounds", py_objects_bounds, METH_O, NULL},
+    {"check_lights", py_check_lights, METH_O, NULL},
+    {"classify", py_classify, METH_O, NULL},
+    {"render", py_render, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+#define CONSTANT(name) {#name, name}
+static const struct {
+    const char *name;
+    long value;
+} CONSTANTS[] = {
+    CONSTANT(MAX_IMAGE_SIZE),
+    CONSTANT(MAX_LIGHTS),
+    CONSTANT(MAX_TEXTURE_SIZE),
+    CONSTANT(MAX_THREADS),
+    CONSTANT(MAX_TRIANGLES),
+    CONSTANT(MODEL_PHONG),
+    CONSTANT(MODEL_STANDARD),
+};
+
+static int set_up_module(PyObject *module) {
+    if (PyArray_ImportNumPyAPI() < 0 || !choose_kernels())
+        return -1;
+    for (size_t k = 0; k < COUNT_OF(CONSTANTS); k++)
+        if (PyModule_AddIntConstant(module, CONSTANTS[k].name, CONSTANTS[k].value) < 0)
+            return -1;
+    return 0;
+}
+
+static PyModuleDef_Slot SLOTS[] = {{Py_mod_exec, (void *)set_up_module}, {0, NULL}};
+
+static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lightpass._core", .m_methods = METHODS, .m_slots = SLOTS};
+
+PyMODINIT_FUNC PyInit__core(void) { return PyModuleDef_Init(&MODULE); } /* NOLINT(bugprone-reserved-identifier) */

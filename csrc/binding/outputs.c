@@ -1,0 +1,102 @@
+/* Reads the (name, array) pairs that a render fills. */
+#include "binding/binding.h"
+
+/* A layered buffer has an image for each light or for each pass. */
+typedef enum { ONE_IMAGE, BY_LIGHT, BY_PASS } Layers;
+
+typedef struct {
+    const char *name;
+    OutputKind kind;
+    int channels;
+    uint32_t terms;
+    Layers layers;
+} Buffer;
+
+static const Buffer BUFFERS[] = {
+    {"color", OUTPUT_COLOR, 3, TERMS_ALL},
+    {"rgba", OUTPUT_RGBA, 4, TERMS_ALL},
+    {"alpha", OUTPUT_ALPHA, 1},
+    {"depth", OUTPUT_DEPTH, 1},
+    {"normal", OUTPUT_NORMAL, 3},
+    {"position", OUTPUT_POSITION, 3},
+    {"barycentrics", OUTPUT_BARYCENTRICS, 3},
+    {"uv", OUTPUT_UV, 2},
+    {"albedo", OUTPUT_ALBEDO, 3},
+    {"object_id", OUTPUT_OBJECT_ID, 1},
+    {"face_id", OUTPUT_FACE_ID, 1},
+    {"add_passes", OUTPUT_ADD_PASSES, 1},
+    {"background", OUTPUT_COLOR, 3, TERM_BACKGROUND},
+    {"emission", OUTPUT_COLOR, 3, TERM_EMISSION},
+    {"ambient", OUTPUT_COLOR, 3, TERM_AMBIENT},
+    {"light_probe", OUTPUT_COLOR, 3, TERM_LIGHT_PROBE},
+    {"lightmap", OUTPUT_COLOR, 3, TERM_LIGHTMAP},
+    {"reflection", OUTPUT_COLOR, 3, TERM_REFLECTION},
+    {"main", OUTPUT_COLOR, 3, TERM_MAIN},
+    {"add", OUTPUT_COLOR, 3, TERM_ADD},
+    {"vertex", OUTPUT_COLOR, 3, TERM_VERTEX},
+    {"sh", OUTPUT_COLOR, 3, TERM_SH},
+    {"unlit", OUTPUT_COLOR, 3, TERMS_ALL & ~TERMS_OF_LIGHTS},
+    {"lights", OUTPUT_COLOR, 3, TERMS_OF_LIGHTS, BY_LIGHT},
+    {"passes", OUTPUT_COLOR, 3, TERMS_ALL & ~TERM_BACKGROUND, BY_PASS},
+};
+
+/* A buffer's first image, and how many there are. */
+typedef struct {
+    Output output;
+    Layers layers;
+    size_t layer_count, image_size;
+} Request;
+
+static const Buffer *find_buffer(const char *name) {
+    for (size_t k = 0; k < COUNT_OF(BUFFERS); k++)
+        if (strcmp(BUFFERS[k].name, name) == 0)
+            return &BUFFERS[k];
+    PyErr_Format(PyExc_ValueError, "there is no buffer named '%s'", name);
+    return NULL;
+}
+
+static bool read_request(PyObject *pair, const Batch *batch, Request *request) {
+    const char *name;
+    PyArrayObject *array;
+    const Buffer *buffer;
+    if (!check_tuple("an output", pair) || !PyArg_ParseTuple(pair, "sO!", &name, &PyArray_Type, &array) || !(buffer = find_buffer(name)))
+        return false;
+    const Camera *camera = &batch->scenes[0].camera;
+    Output output = {buffer->kind, {buffer->terms, EVERY, EVERY}, buffer->channels,
+                     .is_uint8 = buffer->kind <= OUTPUT_RGBA && PyArray_TYPE(array) == NPY_UINT8, .pixels = PyArray_DATA(array)};
+    size_t image_size = (size_t)camera->width * camera->height * output.channels * (output.is_uint8 ? 1 : 4);
+    size_t size = (size_t)PyArray_NBYTES(array);
+    size_t layer_count = buffer->layers == ONE_IMAGE ? 1 : MIN(size / image_size / batch->scene_count, MAX_LIGHTS + 1);
+    output.scene_step = layer_count * image_size;
+    *request = (Request){output, buffer->layers, layer_count, image_size};
+
+    int type = output.is_uint8 ? NPY_UINT8 : output_holds_integers(&output) ? NPY_INT32 : NPY_FLOAT32;
+    bool fits = PyArray_EquivTypenums(PyArray_TYPE(array), type) && PyArray_ISCARRAY(array) &&
+                size % batch->scene_count == 0 && size / batch->scene_count == output.scene_step;
+    if (!fits)
+        PyErr_Format(PyExc_ValueError, "the array for '%s' has the wrong type, size or layout", name);
+    return fits;
+}
+
+bool read_outputs(PyObject *pairs, Batch *batch, Arena *arena) {
+    const Py_ssize_t count = PyTuple_Size(pairs);
+    Request *requests = allocate_or_raise(arena, sizeof *requests * count);
+    size_t total = 0;
+    for (Py_ssize_t k = 0; requests && k < count; k++) {
+        if (!read_request(PyTuple_GetItem(pairs, k), batch, &requests[k]))
+            return false;
+        total += requests[k].layer_count;
+    }
+    Output *outputs = requests ? allocate_or_raise(arena, sizeof *outputs * total) : NULL;
+    batch->outputs = outputs;
+    for (const Request *request = requests; outputs && request < requests + count; request++) {
+        for (size_t layer = 0; layer < request->layer_count; layer++) {
+            Output *output = &outputs[batch->output_count++];
+            *output = request->output;
+            output->pixels += layer * request->image_size;
+            output->selection.light = request->layers == BY_LIGHT ? (int)layer : EVERY;
+            output->selection.pass = request->layers == BY_PASS ? (int)layer : EVERY;
+        }
+    }
+    return outputs;
+}

@@ -1,0 +1,65 @@
+/* Handles, and small values that several files convert. */
+#include "binding/binding.h"
+
+#include <math.h>
+
+PyObject *handle_create(void *pointer, const char *kind, PyCapsule_Destructor destructor, PyObject *owners) {
+    PyObject *handle = PyCapsule_New(pointer, kind, destructor);
+    if (handle)
+        PyCapsule_SetContext(handle, Py_XNewRef(owners));
+    return handle;
+}
+
+void *handle_release(PyObject *handle) {
+    Py_XDECREF((PyObject *)PyCapsule_GetContext(handle));
+    return PyCapsule_GetPointer(handle, PyCapsule_GetName(handle));
+}
+
+void *handle_pointer(PyObject *handle, const char *kind) {
+    if (PyCapsule_IsValid(handle, kind))
+        return PyCapsule_GetPointer(handle, kind);
+    PyErr_Format(PyExc_TypeError, "expected a %s handle, got %R", kind, (PyObject *)Py_TYPE(handle));
+    return NULL;
+}
+
+int read_vector(PyObject *value, void *three_floats) {
+    float *out = three_floats;
+    return PyArg_Parse(value, "(fff)", &out[0], &out[1], &out[2]);
+}
+
+int read_affine(PyObject *matrix_bytes, void *affine) {
+    char *bytes;
+    Py_ssize_t size;
+    if (PyBytes_AsStringAndSize(matrix_bytes, &bytes, &size) < 0)
+        return 0;
+    bool is_valid = size == sizeof(double[4][4]);
+    if (is_valid)
+        memcpy(affine, bytes, sizeof(Affine));
+    for (int k = 0; is_valid && k < 12; k++)
+        is_valid = fabs(((const Affine *)affine)->m[k / 4][k % 4]) <= 1e30;
+    if (!is_valid)
+        PyErr_SetString(PyExc_ValueError, "expected the bytes of a finite 4x4 float64 matrix");
+    return is_valid;
+}
+
+bool check_tuple(const char *name, PyObject *value) {
+    if (!PyTuple_Check(value))
+        PyErr_Format(PyExc_TypeError, "%s must be a tuple, got %R", name, (PyObject *)Py_TYPE(value));
+    return PyTuple_Check(value);
+}
+
+bool check_choice(const char *name, int value, int count) {
+    if (value < 0 || value >= count)
+        PyErr_Format(PyExc_ValueError, "%s must be from 0 to %d, got %d", name, count - 1, value);
+    return 0 <= value && value < count;
+}
+
+PyObject *box_to_python(const Box *box) {
+    const Box shown = box_is_empty(box) ? (Box){0} : *box;
+    return Py_BuildValue("(ddd)(ddd)", shown.low[0], shown.low[1], shown.low[2], shown.high[0], shown.high[1], shown.high[2]);
+}
+
+void *allocate_or_raise(Arena *arena, size_t size) {
+    void *memory = arena ? arena_allocate(arena, size) : memory_allocate(size);
+    return memory ? memory : PyErr_NoMemory();
+}

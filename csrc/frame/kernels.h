@@ -1,0 +1,45 @@
+/* The core's entry points. There is one table for each instruction set.
+ *
+ * None touches Python. Each returns false, with its results incomplete, if the task stops. */
+#pragma once
+
+#include "platform/pool.h"
+#include "scene/output.h"
+#include "scene/scene.h"
+
+/* Scenes of one size, and the buffers to fill for each. */
+typedef struct {
+    const Scene *scenes;
+    size_t scene_count;
+    const Output *outputs;
+    size_t output_count;
+} Batch;
+
+/* Arrays with a row for each object and, except `in_view`, a column for each light. */
+typedef struct {
+    float (*weights)[4];
+    float *importance;
+    int32_t *pass_index;
+    uint8_t *reasons;
+    uint8_t *in_view;
+} TierReport;
+
+/* Packed rows of 4-byte numbers, or of 8-byte ones if `is_wide`. `data` may be NULL. */
+typedef struct {
+    const void *data;
+    bool is_wide;
+} SourceArray;
+
+typedef struct {
+    SourceArray faces, attributes[ATTRIBUTE_COUNT];
+    /* Set by the import: */
+    atomic_uint not_finite; /* bit k stands for Attribute k */
+    atomic_bool has_bad_index;
+} MeshSource;
+
+typedef struct {
+    bool (*render)(Team team, const Batch *batch);
+    bool (*report_tiers)(Team team, const Scene *scene, const TierReport *report);
+    /* Fills a mesh from mesh_create. It is usable only if `source` then shows no fault. */
+    bool (*import_mesh)(Team team, MeshSource *source, Mesh *mesh);
+} Kernels;

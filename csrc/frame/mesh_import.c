@@ -1,0 +1,156 @@
+#include "frame/mesh_import.h"
+
+#include <math.h>
+
+#include "raster/clusters.h"
+
+enum { ROWS_PER_JOB = 1 << 13 };
+
+typedef struct {
+    MeshSource *source;
+    Mesh *mesh;
+    Box bounds[MAX_THREADS];
+} Import;
+
+static bool copy_finite(SourceArray from, float *restrict to, size_t begin, size_t end) {
+    if (from.is_wide)
+        for (size_t k = begin; k < end; k++)
+            to[k] = (float)((const double *)from.data)[k];
+    else
+        memcpy(to + begin, (const float *)from.data + begin, sizeof *to * (end - begin));
+    int strays = 0;
+    for (size_t k = begin; k < end; k++)
+        strays |= !(fabsf(to[k]) < INFINITY);
+    return !strays;
+}
+
+/* Leaves alone what is of unit length already, so that a mesh survives pickling bit for bit. */
+static void normalize_rows(float *rows, size_t begin, size_t end) {
+    for (size_t first = begin; first < end; first += LANES) {
+        vint last = splat_int((int32_t)(end - first - 1));
+        /* The fourth float of the last row belongs to another job, so it is not touched. */
+        float copy[3 * LANES + 1] = {0};
+        const float *from = rows + 3 * first;
+        if (end - first <= LANES)
+            from = memcpy(copy, from, sizeof(float[3]) * (end - first));
+        vfloat3 v = gather3(from, imin(lane_index(), last));
+        vmask is_unit = less(vabs(dot(v, v) - 1.0f), splat(1e-6f));
+        if (all(is_unit))
+            continue;
+        vfloat3 size = abs3(v);
+        vfloat largest = vmax(vmax(size.x, size.y), size.z);
+        vfloat3 scaled = {v.x / largest, v.y / largest, v.z / largest};
+        vfloat square = dot(scaled, scaled);
+        vfloat3 unit = choose3(less(splat(0), square), scale3(scaled, 1.0f / vsqrt(square)), same3(splat(0)));
+        store_rows3(rows + 3 * first, choose3(is_unit, v, unit), (uint32_t)(end - first));
+    }
+}
+
+static void copy_vertices(void *context, size_t begin, size_t end, int worker) {
+    (void)worker;
+    const Import *import = context;
+    for (int k = 0; k < ATTRIBUTE_COUNT; k++) {
+        SourceArray from = import->source->attributes[k];
+        size_t width = ATTRIBUTE_WIDTH[k];
+        if (from.data && !copy_finite(from, import->mesh->attributes[k], begin * width, end * width))
+            import->source->not_finite |= 1u << k;
+        if (from.data && k == ATTRIBUTE_NORMAL)
+            normalize_rows(import->mesh->attributes[k], begin, end);
+    }
+}
+
+static bool copy_indices(SourceArray from, int32_t *restrict to, size_t begin, size_t end, uint32_t limit) {
+    uint64_t high_bits = 0;
+    if (!from.data) {
+        for (size_t k = begin; k < end; k++)
+            to[k] = (int32_t)k;
+    } else if (from.is_wide) {
+        for (size_t k = begin; k < end; k++) {
+            uint64_t index = ((const uint64_t *)from.data)[k];
+            high_bits |= index;
+            to[k] = (int32_t)index;
+        }
+    } else {
+        memcpy(to + begin, (const int32_t *)from.data + begin, sizeof *to * (end - begin));
+    }
+    uint32_t highest_index = 0;
+    for (size_t k = begin; k < end; k++)
+        highest_index = MAX(highest_index, (uint32_t)to[k]);
+    return high_bits >> 32 == 0 && highest_index < limit;
+}
+
+/* One corner at a time, with its axes as lanes: that needs no transposing. */
+static void bound_faces(const Mesh *mesh, size_t begin, size_t end, Box *bounds) {
+    const float *positions = mesh->attributes[ATTRIBUTE_POSITION];
+    float low[3][4], high[3][4];
+    for (int k = 0; k < 3; k++)
+        for (int axis = 0; axis < 4; axis++)
+            low[k][axis] = INFINITY, high[k][axis] = -INFINITY;
+    for (size_t face = begin; face < end; face++) {
+        UNROLLED for (int k = 0; k < 3; k++) {
+            float corner[4];
+            memcpy(corner, positions + (size_t)3 * mesh->faces[3 * face + k], sizeof corner);
+            UNROLLED for (int axis = 0; axis < 4; axis++) {
+                low[k][axis] = MIN(low[k][axis], corner[axis]);
+                high[k][axis] = MAX(high[k][axis], corner[axis]);
+            }
+        }
+    }
+    for (int k = 0; k < 3; k++)
+        box_add_box(bounds, &(Box){{low[k][0], low[k][1], low[k][2]}, {high[k][0], high[k][1], high[k][2]}});
+}
+
+static void copy_faces(void *context, size_t begin, size_t end, int worker) {
+    Import *import = context;
+    Mesh *mesh = import->mesh;
+    if (copy_indices(import->source->faces, mesh->faces, 3 * begin, 3 * end, mesh->vertex_count))
+        bound_faces(mesh, begin, end, &import->bounds[worker]);
+    else
+        import->source->has_bad_index = true;
+}
+
+static void normalize_normals(void *context, size_t begin, size_t end, int worker) {
+    (void)worker;
+    normalize_rows(((Mesh *)context)->attributes[ATTRIBUTE_NORMAL], begin, end);
+}
+
+/* One thread sums the faces in order, so the rounding never varies. */
+static bool compute_normals(Team team, Mesh *mesh) {
+    float *normals = mesh->attributes[ATTRIBUTE_NORMAL];
+    memset(normals, 0, sizeof(float[3]) * mesh->vertex_count);
+    for (uint32_t first = 0; first < mesh->face_count; first += LANES) {
+        if (first % ROWS_PER_JOB == 0 && task_stopped(team.task))
+            return false;
+        vfloat3 p[3];
+        gather_corners(mesh, first, mesh->face_count, p);
+        vfloat3 area = cross(sub3(p[1], p[0]), sub3(p[2], p[0]));
+        for (size_t lane = 0; lane < MIN(mesh->face_count - first, LANES); lane++) {
+            UNROLLED for (int k = 0; k < 3; k++) {
+                float *sum = normals + (size_t)3 * mesh->faces[3 * (first + lane) + k];
+                sum[0] += area.x[lane];
+                sum[1] += area.y[lane];
+                sum[2] += area.z[lane];
+            }
+        }
+    }
+    return parallel_ranges(team, mesh->vertex_count, ROWS_PER_JOB, normalize_normals, mesh);
+}
+
+bool import_mesh(Team team, MeshSource *source, Mesh *mesh) {
+    Import import;
+    import.source = source;
+    import.mesh = mesh;
+    for (int worker = 0; worker < team.threads; worker++)
+        import.bounds[worker] = EMPTY_BOX;
+    if (!parallel_ranges(team, mesh->vertex_count, ROWS_PER_JOB, copy_vertices, &import) ||
+        !parallel_ranges(team, mesh->face_count, ROWS_PER_JOB, copy_faces, &import))
+        return false;
+    for (int worker = 0; worker < team.threads; worker++)
+        box_add_box(&mesh->bounds, &import.bounds[worker]);
+    for (int axis = 0; axis < 3; axis++) { /* which zero came first depends on scheduling */
+        mesh->bounds.low[axis] += 0.0;
+        mesh->bounds.high[axis] += 0.0;
+    }
+    bool is_finished = source->has_bad_index || source->attributes[ATTRIBUTE_NORMAL].data;
+    return is_finished || compute_normals(team, mesh);
+}

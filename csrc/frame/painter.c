@@ -1,0 +1,113 @@
+#include "frame/painter.h"
+
+INLINE Survey survey_as(const Patch *patch, int samples) {
+    vint least = splat_int(NO_TRIANGLE), most = splat_int(0), differences = splat_int(0);
+    UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
+        for (int s = 0; s < samples; s++) {
+            vint triangles = patch->planes[s].triangle[patch_to_tile(patch, v)];
+            least = imin(least, triangles);
+            most = imax(most, triangles);
+            differences |= triangles ^ patch->planes[0].triangle[patch_to_tile(patch, v)];
+        }
+    }
+    return (Survey){lowest_int(least), -lowest_int(-most), !all(int_equal(differences, splat_int(0)))};
+}
+
+Survey survey_patch(const Patch *patch, int samples) {
+    if (!patch->planes)
+        return (Survey){NO_TRIANGLE, NO_TRIANGLE, false};
+    return samples == 1 ? survey_as(patch, 1) : survey_as(patch, samples);
+}
+
+INLINE void paint_batch(Painter *painter, const Patch *patch, int samples, Brush *brush, int choice) {
+    Fragments *f = &painter->shading.fragments;
+    if (painter->fragment_count == 0)
+        return;
+    fragments_close(f, painter->fragment_count);
+    brush(painter, choice);
+    vfloat3 *colors = patch->colors;
+    vfloat *alphas = patch->alphas;
+    for (uint32_t k = 0, first = 0, count = painter->span_count; k < count; k++) {
+        const Span span = painter->spans[k];
+        vfloat3 color = unpack_colors(f, first, span.lanes);
+        first += bit_count(span.lanes);
+        for (int s = 0; s < samples; s++) {
+            vmask covered = mask_from_bits(samples == 1 ? span.lanes : painter->spans[k].covered[s]);
+            int at = span.vector * samples + s;
+            colors[at] = choose3(covered, color, colors[at]);
+            if (alphas)
+                alphas[at] = choose(covered, splat(1), alphas[at]);
+        }
+    }
+    painter->fragment_count = painter->span_count = 0;
+}
+
+typedef struct {
+    int32_t first, end;
+} TriangleRange;
+
+static TriangleRange start_owner(Painter *painter, int32_t triangle) {
+    const Objects *objects = painter->shading.lighting->scene->objects;
+    const int32_t *first = objects->first_triangle;
+    uint32_t object = painter->object;
+    if (triangle < first[object] || first[object + 1] <= triangle)
+        object = objects_owner(objects, triangle);
+    painter_set_object(painter, object);
+    return (TriangleRange){first[object], first[object + 1]};
+}
+
+/* Paints one object, and returns the first triangle of the patch that comes after it. */
+INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange range, int samples, Brush *brush, int choice) {
+    const Patch patch = *shared;
+    vint later = splat_int(NO_TRIANGLE);
+    for (int v = 0; v < PATCH_VECTORS; v++) {
+        const int vector = patch_to_tile(&patch, v);
+        uint32_t taken[MAX_SAMPLES] = {0};
+        for (int s = 0; s < samples; s++) {
+            vint triangles = patch.planes[s].triangle[vector];
+            vmask is_later = int_less(splat_int(range.end - 1), triangles);
+            later = choose_int(is_later, imin(later, triangles), later);
+            uint32_t lanes = ALL_LANES & ~(mask_bits(is_later | int_less(triangles, splat_int(range.first))) | taken[s]);
+            if (samples > 1 && !lanes)
+                continue;
+            if (samples > 1 && batch_is_full(painter))
+                paint_batch(painter, &patch, samples, brush, choice);
+            Span *span = append_fragments(painter, v, lanes, patch_pixels(&patch, v), triangles - range.first);
+            for (int t = 0; samples > 1 && t < samples; t++) {
+                span->covered[t] = (uint16_t)(lanes & mask_bits(int_equal(triangles, patch.planes[t].triangle[vector])));
+                taken[t] |= span->covered[t];
+            }
+        }
+    }
+    paint_batch(painter, &patch, samples, brush, choice);
+    return lowest_int(later);
+}
+
+/* Most patches lie within one object, and need no packing. */
+static void paint_whole(Painter *painter, Patch *patch, int32_t first_triangle, Brush *brush, int choice) {
+    Fragments *f = &painter->shading.fragments;
+    const Patch place = *patch;
+    UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
+        store_int(f->pixel + (size_t)v * LANES, patch_pixels(&place, v));
+        store_int(f->face + (size_t)v * LANES, place.planes[0].triangle[patch_to_tile(&place, v)] - first_triangle);
+    }
+    fragments_close(f, BATCH_SIZE);
+    brush(painter, choice);
+    patch->colors = f->color;
+    for (int v = 0; place.alphas && v < PATCH_VECTORS; v++)
+        place.alphas[v] = splat(1);
+}
+
+void paint_patch(Painter *painter, Patch *patch, const Survey *survey, bool may_borrow, Brush *brush, int choice) {
+    for (int32_t next = survey->first_triangle; next != NO_TRIANGLE;) {
+        TriangleRange range = start_owner(painter, next);
+        if (patch->samples > 1) {
+            next = paint_object(painter, patch, range, patch->samples, brush, choice);
+        } else if (may_borrow && next == survey->first_triangle && survey->last_triangle < range.end) {
+            paint_whole(painter, patch, range.first, brush, choice);
+            return;
+        } else {
+            next = paint_object(painter, patch, range, 1, brush, choice);
+        }
+    }
+}

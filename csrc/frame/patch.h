@@ -1,0 +1,33 @@
+/* A patch is a 16x16 square of a tile: the unit in which pixels are shaded and written out. It is
+ * small enough for its whole working set to stay in the first-level cache. */
+#pragma once
+
+#include "raster/tile.h"
+
+enum {
+    PATCH_SIZE = 16,
+    PATCH_BLOCKS = PATCH_SIZE / BLOCK_SIZE, /* along one side */
+    PATCH_ROW_VECTORS = PATCH_BLOCKS * BLOCK_VECTORS,
+    PATCH_VECTORS = PATCH_SIZE * PATCH_SIZE / LANES,
+    TILE_PATCHES = TILE_SIZE / PATCH_SIZE, /* along one side */
+};
+
+typedef struct {
+    int x, y;                  /* of its first pixel, in the image */
+    const SamplePlane *planes; /* the tile's, or NULL if nothing is drawn there */
+    int first_vector;          /* within the tile */
+
+    /* What has been painted, with `samples` entries for each vector. */
+    int samples;
+    vfloat3 *colors;
+    vfloat *alphas; /* NULL if they are not wanted */
+    bool is_flat;   /* only the first entry is set, because all are the same */
+} Patch;
+
+INLINE int patch_to_tile(const Patch *patch, unsigned vector) {
+    return patch->first_vector + block_vector(0, (int)(vector / PATCH_ROW_VECTORS)) + (int)(vector % PATCH_ROW_VECTORS);
+}
+
+INLINE vint patch_pixels(const Patch *patch, unsigned vector) {
+    return vector_pixels(vector, PATCH_BLOCKS) + (patch->y << 16 | patch->x);
+}

@@ -1,0 +1,181 @@
+#include "frame/shadow_maps.h"
+
+#include "frame/cutout.h"
+
+static size_t map_bytes(const Camera *camera) { return sizeof(float) * camera->width * camera->height; }
+
+static ShadowMap describe_map(const ShadowWindow *window, const Viewpoint *viewpoint) {
+    const Camera *camera = &window->camera;
+    ShadowMap map = {.orthographic = camera->orthographic, .width = camera->width, .height = camera->height,
+                     .texel_size = (float)(1 / camera->fx), .depth_error = (float)window->depth_error};
+    const double *eye = viewpoint->eye;
+    Affine world_from_eye = {{{1, 0, 0, eye[0]}, {0, 1, 0, eye[1]}, {0, 0, 1, eye[2]}}};
+    Affine map_from_world = camera_projection(camera, 1, (double[]){0, 0});
+    Affine map_from_eye = affine_product(&map_from_world, &world_from_eye);
+    affine_to_floats(&map_from_eye, map.map_from_eye);
+    return map;
+}
+
+static bool add_shadowed_light(ShadowPlan *plan, const Lighting *lighting, PlacedLight *placed, Task *task, Arena *arena) {
+    const Light *light = placed->source;
+    ShadowWindow windows[MOST_WINDOWS];
+    int count = fit_shadow_windows(&plan->stage, light, windows);
+    if (count == 0)
+        return !task_stopped(task);
+    ShadowMap *maps = task_allocate(task, arena, sizeof *maps * count);
+    Camera *cameras = task_allocate(task, arena, sizeof *cameras * count);
+    if (!maps || !cameras)
+        return false;
+    for (int k = 0; k < count; k++) {
+        cameras[k] = windows[k].camera;
+        maps[k] = describe_map(&windows[k], &lighting->viewpoint);
+    }
+    ShadowedLight *shadowed = &plan->lights[plan->count++];
+    *shadowed = (ShadowedLight){{count, maps, light->shadows == SHADOWS_SOFT, light->shadow_strength}, placed, maps, cameras};
+    placed->shadow = &shadowed->shadow;
+    return !task_stopped(task);
+}
+
+static void form_groups(ShadowPlan *plan) {
+    size_t maps = 0, bytes = 0;
+    for (ShadowedLight *light = plan->lights; light < plan->lights + plan->count; light++) {
+        size_t own_maps = light->shadow.map_count, own_bytes = 0;
+        for (size_t k = 0; k < own_maps; k++)
+            own_bytes += map_bytes(&light->cameras[k]);
+        if (maps && (maps + own_maps > MOST_MAPS_AT_ONCE || bytes + own_bytes > MOST_MAP_BYTES_AT_ONCE)) {
+            plan->group_count++;
+            maps = bytes = 0;
+        }
+        maps += own_maps;
+        bytes += own_bytes;
+        light->light->shadow_group = plan->group_count - 1;
+    }
+}
+
+static bool casts_shadows(const Light *light) { return light->shadows != SHADOWS_NONE && light->shadow_strength > 0; }
+
+/* Marks the lights that are per-pixel on some visible receiver. */
+static bool find_needed(Lighting *lighting, const Draw *draws, bool *needed, Team team, Arena *arena) {
+    const Objects *objects = lighting->scene->objects;
+    if (!lighting_plan(lighting, draws, (Selection){TERM_MAIN | TERM_ADD, EVERY, EVERY}, 0, team, arena))
+        return false;
+    memset(needed, 0, lighting->scene->light_count);
+    for (uint32_t k = 0; k < objects->count; k++) {
+        const ObjectLighting *object = &lighting->objects[k];
+        if (draws[k].mesh && object_takes_shadows(&objects->items[k]))
+            for (uint32_t place = 0; place < object->pixel_light_count; place++)
+                needed[object->pixel_lights[place]] = true;
+    }
+    return true;
+}
+
+bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team team, Arena *arena) {
+    const Scene *scene = lighting->scene;
+    plan->group_count = 1;
+    plan->count = 0;
+    size_t candidates = 0;
+    for (uint32_t k = 0; k < scene->light_count; k++)
+        candidates += casts_shadows(&scene->lights[k]);
+    if (candidates == 0)
+        return true;
+    plan->stage = shadow_stage(scene, draws);
+    plan->lights = task_allocate(team.task, arena, sizeof *plan->lights * candidates);
+    bool *needed = task_allocate(team.task, arena, scene->light_count);
+    if (!needed || !find_needed(lighting, draws, needed, team, arena))
+        return false;
+    for (uint32_t k = 0; k < scene->light_count; k++)
+        if (needed[k] && casts_shadows(&scene->lights[k]) && !add_shadowed_light(plan, lighting, &lighting->lights[k], team.task, arena))
+            return false;
+    form_groups(plan);
+    return true;
+}
+
+typedef struct {
+    View view;
+    Viewpoint viewpoint;
+    Bins bins;
+    Painter *painters;
+    Task *task;
+    float *closeness;
+} MapDrawing;
+
+static void draw_tile(void *context, size_t index, int worker) {
+    const MapDrawing *work = context;
+    const View *view = &work->view;
+    Painter *painter = &work->painters[worker];
+    Tile tile = {(int)(index % view->tiles[0]), (int)(index / view->tiles[0]), painter->planes};
+    painter->shading.fragments.viewpoint = &work->viewpoint;
+    if (!rasterize_with_cutouts(&work->bins, tile, true, &painter->shading.fragments, work->task))
+        tile_clear(view, tile, true);
+
+    const int size = 1 << view->tile_shift, left = tile.x * size, top = tile.y * size;
+    const int columns = MIN(size, view->size[0] - left), rows = MIN(size, view->size[1] - top);
+    for (int y = 0; y < rows; y++) {
+        const float *from = (const float *)&tile.planes->closeness[block_vector(0, y / BLOCK_SIZE)] + (size_t)(y % BLOCK_SIZE) * BLOCK_SIZE;
+        float *to = work->closeness + (size_t)(top + y) * view->size[0] + left;
+        for (size_t x = 0; x < (size_t)columns; x += BLOCK_SIZE)
+            memcpy(to + x, from + x * BLOCK_SIZE, sizeof(float[BLOCK_SIZE]));
+    }
+}
+
+static bool draw_map(const ShadowStage *stage, const Light *light, const CachedMap *slot, Painter *painters, Team team, Arena *arena) {
+    const Objects *objects = stage->scene->objects;
+    arena_reset(arena);
+    Draw *draws = task_allocate(team.task, arena, sizeof *draws * objects->count);
+    if (!draws)
+        return false;
+    MapDrawing work = {view_from_camera(&slot->key.camera, 1), viewpoint_from_camera(&slot->key.camera),
+                       {&work.view, objects, draws, 0, NULL}, painters, team.task, slot->closeness};
+    for (uint32_t k = 0; k < objects->count; k++) {
+        const Object *object = &objects->items[k];
+        draws[k] = may_cast_shadow(stage, light, object) ? view_place(&work.view, object, true) : (Draw){0};
+    }
+    return bins_fill(&work.bins, false, team, arena) && parallel_for(team, view_tile_count(&work.view), draw_tile, &work);
+}
+
+static bool make_room(CachedMap *slot, size_t bytes, Task *task) {
+    if (bytes <= slot->capacity && slot->capacity <= 2 * bytes)
+        return true;
+    memory_free(slot->closeness);
+    slot->closeness = task_allocate(task, NULL, bytes + bytes / 8);
+    slot->capacity = slot->closeness ? bytes + bytes / 8 : 0;
+    return slot->closeness;
+}
+
+bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter *painters, Team team) {
+    if (plan->count == 0)
+        return true;
+    const Objects *objects = plan->stage.scene->objects;
+    if (!cache->objects || !objects_same_geometry(cache->objects, objects))
+        for (int k = 0; k < cache->slot_count; k++)
+            cache->slots[k].is_drawn = false;
+    cache->objects = objects;
+
+    int used = 0;
+    for (const ShadowedLight *shadowed = plan->lights; shadowed < plan->lights + plan->count; shadowed++) {
+        const Light *light = shadowed->light->source;
+        for (int k = 0; shadowed->light->shadow_group == group && k < shadowed->shadow.map_count; k++) {
+            CachedMap *slot = &cache->slots[used++];
+            cache->slot_count = MAX(cache->slot_count, used);
+            MapKey key = {shadowed->cameras[k], light->culling_mask, light->range};
+            if (!slot->is_drawn || !SAME_BYTES(slot->key, key)) {
+                slot->key = key;
+                slot->is_drawn = make_room(slot, map_bytes(&key.camera), team.task) &&
+                                 draw_map(&plan->stage, light, slot, painters, team, &cache->arena);
+            }
+            if (!slot->is_drawn)
+                return false;
+            shadowed->maps[k].closeness = slot->closeness;
+        }
+    }
+    shadow_cache_release(cache, used);
+    return true;
+}
+
+void shadow_cache_release(ShadowCache *cache, int first) {
+    for (; cache->slot_count > first; cache->slot_count--) {
+        CachedMap *slot = &cache->slots[cache->slot_count - 1];
+        memory_free(slot->closeness);
+        *slot = (CachedMap){0};
+    }
+}

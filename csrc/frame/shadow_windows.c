@@ -1,0 +1,219 @@
+#include "frame/shadow_windows.h"
+
+#include <math.h>
+
+#include "platform/exact_math.h"
+#include "raster/tile.h"
+#include "shade/shadow.h"
+
+/* Beyond the margin, this leaves room for the penumbra of the outermost caster. */
+enum { BORDER = SHADOW_MARGIN + 4 };
+static const double WIDEST_SPOT = 1.75; /* as a tangent; a wider one uses a cube's faces */
+
+static Box view_slice(const Camera *camera, const Affine *world_from_view, double from, double to) {
+    Box slice = EMPTY_BOX;
+    for (int corner = 0; corner < 8; corner++) {
+        double depth = corner & 4 ? to : from, w = camera->orthographic ? 1 : depth, point[3];
+        double y = ((corner & 2 ? camera->height : 0) - 0.5 - camera->cy) / camera->fy;
+        double x = ((corner & 1 ? camera->width : 0) - 0.5 - camera->cx - y * camera->skew) / camera->fx;
+        affine_apply(world_from_view, (double[]){x * w, y * w, depth}, point);
+        box_add_point(&slice, point);
+    }
+    return slice;
+}
+
+ShadowStage shadow_stage(const Scene *scene, const Draw *draws) {
+    const Camera *camera = &scene->camera;
+    const Affine world_from_view = affine_inverse(&camera->view_from_world);
+    const double eye[3] = {world_from_view.m[0][3], world_from_view.m[1][3], world_from_view.m[2][3]};
+    ShadowStage stage = {scene, EMPTY_BOX};
+    Box seen = EMPTY_BOX;
+    double nearest = INFINITY;
+    for (uint32_t k = 0; k < scene->objects->count; k++) {
+        const Object *object = &scene->objects->items[k];
+        if (object_takes_shadows(object))
+            box_add_box(&stage.receivers, &object->bounds);
+        if (object_takes_shadows(object) && draws[k].mesh) {
+            box_add_box(&seen, &object->bounds);
+            nearest = MIN(box_distance(&object->bounds, eye), nearest);
+        }
+    }
+    if (box_is_empty(&seen))
+        return stage;
+    Box depths = box_transformed(&seen, &camera->view_from_world);
+    double from = MAX(depths.low[2], camera->near_depth), to = MIN(depths.high[2], camera->far_depth);
+    /* From inside an object's bounds, there is no telling how near its surface is. */
+    nearest = nearest > 0 ? MAX(nearest, to / 65536) : to / 256;
+    double ratio = to > 108 * nearest ? exact_pow(to / (4 * nearest), 1.0 / (MOST_SLICES - 1)) : 3;
+    do {
+        Box slice = view_slice(camera, &world_from_view, from, to);
+        stage.slices[stage.slice_count++] = box_intersection(&slice, &seen);
+        to /= ratio;
+    } while (!camera->orthographic && stage.slice_count < MOST_SLICES && to > 2 * nearest);
+    return stage;
+}
+
+/* Whether a flat object has the light and every receiver on one side, as a floor has. */
+static bool is_backdrop(const ShadowStage *stage, const Light *light, const Object *object) {
+    const Box *shape = &object->mesh->bounds;
+    for (int axis = 0; axis < 3; axis++) {
+        if (shape->low[axis] != shape->high[axis])
+            continue;
+        Affine heights = affine_adjugate(&object->world_from_object);
+        double *plane = heights.m[axis];
+        plane[3] -= affine_determinant(&object->world_from_object) * shape->low[axis];
+        double side = light->type == LIGHT_DIRECTIONAL ? 0 : plane[3];
+        for (int k = 0; k < 3; k++)
+            side += plane[k] * (light->type == LIGHT_DIRECTIONAL ? -light->forward[k] : light->position[k]);
+        Box span = box_transformed(&stage->receivers, &heights);
+        double before = side > 0 ? span.high[axis] : -span.low[axis], behind = side > 0 ? -span.low[axis] : span.high[axis];
+        return side != 0 && behind <= 1e-4 * before;
+    }
+    return false;
+}
+
+bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object) {
+    const double position[3] = {light->position[0], light->position[1], light->position[2]};
+    return object_casts_shadows(object) && object->mesh->face_count && light->culling_mask >> object->layer & 1 &&
+           (light->type == LIGHT_DIRECTIONAL || box_distance(&object->bounds, position) <= light->range) &&
+           !is_backdrop(stage, light, object);
+}
+
+/* One direction in which a light looks. Its windows are boxes whose x and y are lengths or, in
+ * perspective, tangents; their z is unused. */
+typedef struct {
+    const ShadowStage *stage;
+    const Light *light;
+    Affine view_from_world;
+    double limit; /* of the tangents; 0 if orthographic */
+    int resolution;
+    double reach; /* the farthest that a caster gets from the view's origin */
+} Outlook;
+
+static double window_size(const Box *window) {
+    return box_is_empty(window) ? 0 : MAX(window->high[0] - window->low[0], window->high[1] - window->low[1]);
+}
+
+/* `seen` is in the outlook's own frame. */
+static Box window_around(const Outlook *outlook, Box seen) {
+    double farthest = seen.high[2], nearest = MAX(seen.low[2], farthest * 1e-9);
+    seen.low[2] = seen.high[2] = 0;
+    if (outlook->limit == 0 || box_is_empty(&seen))
+        return seen;
+    if (!(farthest > 0))
+        return EMPTY_BOX;
+    for (int axis = 0; axis < 2; axis++) {
+        seen.low[axis] /= seen.low[axis] < 0 ? nearest : farthest;
+        seen.high[axis] /= seen.high[axis] > 0 ? nearest : farthest;
+    }
+    double limit = outlook->limit;
+    return box_intersection(&seen, &(Box){{-limit, -limit, 0}, {limit, limit, 0}});
+}
+
+static Box window_around_casters(Outlook *outlook, double largest) {
+    const Objects *objects = outlook->stage->scene->objects;
+    Box around = EMPTY_BOX;
+    for (const Object *object = objects->items; object < objects->items + objects->count; object++) {
+        if (!may_cast_shadow(outlook->stage, outlook->light, object))
+            continue;
+        Affine view_from_object = affine_product(&outlook->view_from_world, &object->world_from_object);
+        Box seen = box_transformed(&object->mesh->bounds, &view_from_object), window = window_around(outlook, seen);
+        if (box_is_empty(&window) || window_size(&window) > largest)
+            continue;
+        box_add_box(&around, &window);
+        for (int axis = 0; axis < 3; axis++)
+            outlook->reach = MAX(outlook->reach, MAX(-seen.low[axis], seen.high[axis]));
+    }
+    return around;
+}
+
+static double texel_size(const Outlook *outlook, const Box *window) {
+    return window_size(window) / (outlook->resolution - 2 * BORDER);
+}
+
+/* Inserts by fineness, and returns the new count. */
+static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *windows, int count) {
+    double texel = texel_size(outlook, window);
+    if (!(texel > 1e-30 && texel < 1e30))
+        return count;
+    int size[2];
+    for (int axis = 0; axis < 2; axis++) { /* in whole blocks, as the rasteriser draws them */
+        int texels = (int)ceil((window->high[axis] - window->low[axis]) / texel - 1e-6) + 2 * BORDER;
+        size[axis] = (int)ceil_divide(texels, BLOCK_SIZE) * BLOCK_SIZE;
+    }
+    Camera camera = {outlook->view_from_world, .fx = 1 / texel, .fy = 1 / texel,
+                     .cx = BORDER - 0.5 - window->low[0] / texel, .cy = BORDER - 0.5 - window->low[1] / texel,
+                     .near_depth = outlook->limit ? outlook->reach * 1e-7 : -1e30, .far_depth = INFINITY,
+                     .orthographic = outlook->limit == 0, .width = size[0], .height = size[1], .samples = 1};
+    int place = count;
+    for (; place > 0 && windows[place - 1].camera.fx < camera.fx; place--)
+        windows[place] = windows[place - 1];
+    windows[place] = (ShadowWindow){camera, outlook->reach * 0x1p-22};
+    return count + 1;
+}
+
+static int fit_outlook(Outlook *outlook, ShadowWindow *windows, int count) {
+    const ShadowStage *stage = outlook->stage;
+    const Box whole = window_around_casters(outlook, INFINITY);
+    if (box_is_empty(&whole))
+        return count;
+    count = add_window(outlook, &whole, windows, count);
+
+    Box coarser = whole;
+    for (int k = 0; k < MOST_SIZE_CLASSES; k++) {
+        Box finer = window_around_casters(outlook, window_size(&coarser) / 2);
+        if (box_is_empty(&finer) || window_size(&finer) > window_size(&coarser) / 2)
+            break;
+        count = add_window(outlook, &finer, windows, count);
+        coarser = finer;
+    }
+
+    coarser = whole;
+    const int pixels = MAX(stage->scene->camera.width, stage->scene->camera.height);
+    for (int k = 0; k < stage->slice_count; k++) {
+        Box seen = window_around(outlook, box_transformed(&stage->slices[k], &outlook->view_from_world));
+        Box finer = box_intersection(&seen, &whole);
+        bool is_blocky = texel_size(outlook, &coarser) > window_size(&seen) / pixels;
+        if (is_blocky && !box_is_empty(&finer) && window_size(&finer) <= window_size(&coarser) / 2) {
+            count = add_window(outlook, &finer, windows, count);
+            coarser = finer;
+        }
+    }
+    return count;
+}
+
+static Affine looking_along(const double origin[3], const double forward[3]) {
+    Affine view;
+    frame_around(forward, view.m[0], view.m[1]);
+    memcpy(view.m[2], forward, sizeof(double[3]));
+    for (int row = 0; row < 3; row++)
+        view.m[row][3] = -dot_product(view.m[row], origin);
+    return view;
+}
+
+static int map_resolution(const Camera *camera, const Light *light) {
+    if (light->shadow_resolution)
+        return light->shadow_resolution;
+    int pixels = MAX(camera->width, camera->height);
+    return pixels <= 256 ? 512 : pixels <= 1024 || light->type != LIGHT_DIRECTIONAL ? 1024 : 2048;
+}
+
+int fit_shadow_windows(const ShadowStage *stage, const Light *light, ShadowWindow windows[MOST_WINDOWS]) {
+    const bool is_directional = light->type == LIGHT_DIRECTIONAL;
+    const bool is_cube = !is_directional && (light->type == LIGHT_POINT || light->cone_tangent > WIDEST_SPOT);
+    const Box *scene_bounds = &stage->scene->objects->bounds;
+    double origin[3];
+    for (int axis = 0; axis < 3; axis++)
+        origin[axis] = is_directional ? (scene_bounds->low[axis] + scene_bounds->high[axis]) / 2 : light->position[axis];
+    int count = 0;
+    for (int face = 0; face < (is_cube ? 6 : 1); face++) {
+        double forward[3];
+        for (int axis = 0; axis < 3; axis++)
+            forward[axis] = !is_cube ? light->forward[axis] : axis != face / 2 ? 0.0 : face % 2 ? 1.0 : -1.0;
+        Outlook outlook = {stage, light, looking_along(origin, forward),
+                           .limit = is_directional ? 0 : is_cube ? 1 : light->cone_tangent,
+                           .resolution = map_resolution(&stage->scene->camera, light)};
+        count = fit_outlook(&outlook, windows, count);
+    }
+    return count;
+}
