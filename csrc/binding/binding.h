@@ -16,6 +16,9 @@
 #endif
 #include <numpy/arrayobject.h>
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "frame/kernels.h"
 #include "platform/compiler.h"
 
@@ -31,7 +34,8 @@ int default_threads(void);
 
 /* values.c: handles are capsules, which also keep `owners` alive. On failure `pointer` is the
  * caller's to free. */
-PyObject *handle_create(void *pointer, const char *kind, PyCapsule_Destructor destructor, PyObject *owners);
+PyObject *handle_create(void *pointer, const char *kind, PyCapsule_Destructor destructor,
+                        PyObject *owners);
 /* Returns the pointer, and lets go of the owners. For destructors. */
 void *handle_release(PyObject *handle);
 void *handle_pointer(PyObject *handle, const char *kind);

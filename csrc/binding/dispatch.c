@@ -53,7 +53,8 @@ bool choose_kernels(void) {
     }
     PyObject *names = kernels ? NULL : supported_names();
     if (names)
-        PyErr_Format(PyExc_ImportError, "LIGHTPASS_ISA must be one of %R on this processor, got '%s'", names, wanted);
+        PyErr_Format(PyExc_ImportError,
+                     "LIGHTPASS_ISA must be one of %R on this processor, got '%s'", names, wanted);
     Py_XDECREF(names);
     return kernels;
 }

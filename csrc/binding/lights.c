@@ -31,7 +31,8 @@ typedef struct {
 
 static bool refuse(const Reading *reading, const char *field, const char *expected, PyObject *got) {
     if (got)
-        PyErr_Format(PyExc_ValueError, "%s must be %s, got %R in light %zd", field, expected, got, reading->index);
+        PyErr_Format(PyExc_ValueError, "%s must be %s, got %R in light %zd", field, expected, got,
+                     reading->index);
     Py_XDECREF(got);
     return false;
 }
@@ -47,7 +48,8 @@ static const Words FALLOFFS = WORDS("falloff", "linear", "unity", "inverse_squar
 static const Words RENDER_MODES = WORDS("render_mode", "not_important", "auto", "important");
 static const Words BAKE_MODES = WORDS("bake", "realtime", "mixed", "baked");
 
-static bool read_word(const Reading *reading, const Words *words, const uint32_t *letters, size_t room, int *choice) {
+static bool read_word(const Reading *reading, const Words *words, const uint32_t *letters,
+                      size_t room, int *choice) {
     for (*choice = 0; *choice < 3; ++*choice) {
         const char *word = words->choices[*choice];
         size_t k = 0;
@@ -59,7 +61,9 @@ static bool read_word(const Reading *reading, const Words *words, const uint32_t
     size_t length = 0;
     while (length < room && letters[length])
         length++;
-    return refuse(reading, words->field, words->expected, PyUnicode_DecodeUTF32((const char *)letters, (Py_ssize_t)(4 * length), "replace", NULL));
+    return refuse(
+        reading, words->field, words->expected,
+        PyUnicode_DecodeUTF32((const char *)letters, (Py_ssize_t)(4 * length), "replace", NULL));
 }
 
 static bool read_words(const Reading *reading, Light *light) {
@@ -70,12 +74,17 @@ static bool read_words(const Reading *reading, Light *light) {
         !read_word(reading, &RENDER_MODES, row->render_mode, COUNT_OF(row->render_mode), &mode) ||
         !read_word(reading, &BAKE_MODES, row->bake, COUNT_OF(row->bake), &bake))
         return false;
-    *light = (Light){.type = (LightType)type, .falloff = (Falloff)falloff, .mode = (RenderMode)mode, .bake = (BakeMode)bake};
+    *light = (Light){.type = (LightType)type,
+                     .falloff = (Falloff)falloff,
+                     .mode = (RenderMode)mode,
+                     .bake = (BakeMode)bake};
     return true;
 }
 
-static bool check(const Reading *reading, const char *field, double value, double low, double high, const char *expected) {
-    return (low <= value && value <= high) || refuse(reading, field, expected, PyFloat_FromDouble(value));
+static bool check(const Reading *reading, const char *field, double value, double low, double high,
+                  const char *expected) {
+    return (low <= value && value <= high) ||
+           refuse(reading, field, expected, PyFloat_FromDouble(value));
 }
 
 static bool check_numbers(const Reading *reading, LightType type) {
@@ -88,20 +97,28 @@ static bool check_numbers(const Reading *reading, LightType type) {
             return false;
     const bool is_spot = type == LIGHT_SPOT;
     return check(reading, "intensity", row->intensity, 0, LARGEST, "from 0 to 1e12") &&
-           (type == LIGHT_DIRECTIONAL || check(reading, "range", row->range, 1 / LARGEST, INFINITY, "positive")) &&
-           (!is_spot || check(reading, "angle", row->angle, 1e-3, 179.9f, "above 0 and at most 179.9 degrees")) &&
-           (!is_spot || row->inner_angle == -1 || check(reading, "inner_angle", row->inner_angle, 0, row->angle, "from 0 to angle, or -1 for none")) &&
+           (type == LIGHT_DIRECTIONAL ||
+            check(reading, "range", row->range, 1 / LARGEST, INFINITY, "positive")) &&
+           (!is_spot || check(reading, "angle", row->angle, 1e-3, 179.9f,
+                              "above 0 and at most 179.9 degrees")) &&
+           (!is_spot || row->inner_angle == -1 ||
+            check(reading, "inner_angle", row->inner_angle, 0, row->angle,
+                  "from 0 to angle, or -1 for none")) &&
            check(reading, "cookie", row->cookie, -1, INT32_MAX, "an index or -1") &&
-           check(reading, "cookie_size", row->cookie_size, 1 / LARGEST, LARGEST, "positive and finite") &&
+           check(reading, "cookie_size", row->cookie_size, 1 / LARGEST, LARGEST,
+                 "positive and finite") &&
            check(reading, "shadow_strength", row->shadow_strength, 0, 1, "from 0 to 1") &&
-           (row->shadow_resolution == 0 || check(reading, "shadow_resolution", row->shadow_resolution, MIN_SHADOW_RESOLUTION, MAX_SHADOW_RESOLUTION, "0 or from 32 to 8192"));
+           (row->shadow_resolution == 0 ||
+            check(reading, "shadow_resolution", row->shadow_resolution, MIN_SHADOW_RESOLUTION,
+                  MAX_SHADOW_RESOLUTION, "0 or from 32 to 8192"));
 }
 
 static bool derive_frame(const Reading *reading, Light *light) {
     const float *direction = reading->row.direction;
     double forward[3] = {0, 0, -1}, right[3], up[3];
     if (light->type != LIGHT_POINT) {
-        const double given[3] = {direction[0], direction[1], direction[2]}, length = sqrt(dot_product(given, given));
+        const double given[3] = {direction[0], direction[1], direction[2]},
+                     length = sqrt(dot_product(given, given));
         if (length == 0)
             return refuse(reading, "direction", "of some length", Py_BuildValue("iii", 0, 0, 0));
         for (int axis = 0; axis < 3; axis++)
@@ -128,7 +145,8 @@ static void derive_cone(const LightRow *row, Light *light) {
     light->cone_sharpness = (float)(1 / fmax(inner_cosine - cosine, 0.001 * (1 - cosine)));
 }
 
-/* A gamma scene takes a colour that was given as sRGB undecoded, unless it has since been edited. */
+/* A gamma scene takes a colour that was given as sRGB undecoded, unless it has since been edited.
+ */
 static void derive_color(const LightRow *row, bool gamma, Light *light) {
     bool undecoded = gamma;
     for (int k = 0; k < 3; k++)
@@ -140,13 +158,15 @@ static void derive_color(const LightRow *row, bool gamma, Light *light) {
     }
     bool is_favoured = light->type == LIGHT_DIRECTIONAL && row->shadows;
     light->intensity = row->intensity;
-    light->brightness = (float)((0.30 * color[0] + 0.59 * color[1] + 0.11 * color[2]) * row->intensity * (is_favoured ? 16 : 1));
+    light->brightness = (float)((0.30 * color[0] + 0.59 * color[1] + 0.11 * color[2]) *
+                                row->intensity * (is_favoured ? 16 : 1));
 }
 
 static bool read_light(const char *rows, Py_ssize_t index, bool gamma, Light *light) {
     Reading reading = {.index = index};
     const LightRow *row = memcpy(&reading.row, rows + sizeof *row * index, sizeof *row);
-    if (!read_words(&reading, light) || !check_numbers(&reading, light->type) || !derive_frame(&reading, light))
+    if (!read_words(&reading, light) || !check_numbers(&reading, light->type) ||
+        !derive_frame(&reading, light))
         return false;
     derive_color(row, gamma, light);
     if (light->type == LIGHT_SPOT)
@@ -193,7 +213,9 @@ bool read_lights(PyObject *rows, Py_ssize_t cookie_count, Scene *scene, Arena *a
         if (!read_light(bytes, k, scene->gamma, &lights[k]))
             return false;
         if (lights[k].cookie >= cookie_count) {
-            PyErr_Format(PyExc_ValueError, "cookie must index the scene's %zd cookies, got %d in light %zd", cookie_count, lights[k].cookie, k);
+            PyErr_Format(PyExc_ValueError,
+                         "cookie must index the scene's %zd cookies, got %d in light %zd",
+                         cookie_count, lights[k].cookie, k);
             return false;
         }
     }

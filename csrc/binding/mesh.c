@@ -1,19 +1,25 @@
-/* mesh(threads, vertices, faces, normals, uvs, uvs2, colors, tangents) -> (handle, the same seven arrays) */
+/* mesh(threads, vertices, faces, normals, uvs, uvs2, colors, tangents) -> (handle, the same seven
+ * arrays) */
 #include "binding/binding.h"
 
 /* The arguments are the attributes in order, with the faces after the first. */
 enum { FACES = 1, ARGUMENTS = ATTRIBUTE_COUNT + 1 };
-static const char *const NAMES[ARGUMENTS] = {"vertices", "faces", "normals", "uvs", "uvs2", "colors", "tangents"};
+static const char *const NAMES[ARGUMENTS] = {"vertices", "faces",  "normals", "uvs",
+                                             "uvs2",     "colors", "tangents"};
 
 static int attribute_of(int argument) { return argument - (argument > FACES); }
-static int width_of(int argument) { return argument == FACES ? 3 : ATTRIBUTE_WIDTH[attribute_of(argument)]; }
+static int width_of(int argument) {
+    return argument == FACES ? 3 : ATTRIBUTE_WIDTH[attribute_of(argument)];
+}
 
 static bool refuse_shape(int argument, PyObject *array, npy_intp rows) {
     PyObject *shape = PyObject_GetAttrString(array, "shape");
     if (shape && rows < 0)
-        PyErr_Format(PyExc_ValueError, "%s must have shape (N, %d), got %R", NAMES[argument], width_of(argument), shape);
+        PyErr_Format(PyExc_ValueError, "%s must have shape (N, %d), got %R", NAMES[argument],
+                     width_of(argument), shape);
     else if (shape)
-        PyErr_Format(PyExc_ValueError, "%s must have shape (%zd, %d), a row for each vertex, got %R", NAMES[argument],
+        PyErr_Format(PyExc_ValueError,
+                     "%s must have shape (%zd, %d), a row for each vertex, got %R", NAMES[argument],
                      (Py_ssize_t)rows, width_of(argument), shape);
     Py_XDECREF(shape);
     return false;
@@ -22,7 +28,8 @@ static bool refuse_shape(int argument, PyObject *array, npy_intp rows) {
 /* `rows` is the number required, or -1, and becomes the number found. */
 static bool check_shape(int argument, PyObject *value, npy_intp *rows) {
     if (!PyArray_Check(value)) {
-        PyErr_Format(PyExc_TypeError, "%s must be an array, got %R", NAMES[argument], (PyObject *)Py_TYPE(value));
+        PyErr_Format(PyExc_TypeError, "%s must be an array, got %R", NAMES[argument],
+                     (PyObject *)Py_TYPE(value));
         return false;
     }
     PyArrayObject *array = (PyArrayObject *)value;
@@ -34,13 +41,15 @@ static bool check_shape(int argument, PyObject *value, npy_intp *rows) {
     *rows = PyArray_DIM(array, 0);
     int limit = argument == FACES ? MAX_TRIANGLES : MAX_VERTICES;
     if (*rows > limit)
-        PyErr_Format(PyExc_ValueError, "%s must have at most %d rows, got %zd", NAMES[argument], limit, (Py_ssize_t)*rows);
+        PyErr_Format(PyExc_ValueError, "%s must have at most %d rows, got %zd", NAMES[argument],
+                     limit, (Py_ssize_t)*rows);
     return *rows <= limit;
 }
 
 /* Indices may come as floats, as from a text file, provided that they are whole. */
 static PyObject *whole_numbers(PyObject *floats) {
-    PyObject *wide = PyArray_FROM_OTF(floats, NPY_FLOAT64, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | NPY_ARRAY_ENSUREARRAY);
+    PyObject *wide = PyArray_FROM_OTF(
+        floats, NPY_FLOAT64, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | NPY_ARRAY_ENSUREARRAY);
     for (npy_intp k = 0; wide && k < PyArray_Size(wide); k++) {
         double index = ((const double *)PyArray_DATA((PyArrayObject *)wide))[k];
         if (!(-0x1p53 < index && index < 0x1p53 && index == (double)(int64_t)index)) {
@@ -59,8 +68,10 @@ static PyArrayObject *packed_array(int argument, PyObject *value) {
     if (argument == FACES && PyArray_ISFLOAT(array))
         return (PyArrayObject *)whole_numbers(value);
     bool is_wide = PyArray_ITEMSIZE(array) >= 8;
-    int type = argument == FACES ? (is_wide ? NPY_INT64 : NPY_INT32) : (is_wide ? NPY_FLOAT64 : NPY_FLOAT32);
-    return (PyArrayObject *)PyArray_FROM_OTF(value, type, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | NPY_ARRAY_ENSUREARRAY);
+    int type = argument == FACES ? (is_wide ? NPY_INT64 : NPY_INT32)
+                                 : (is_wide ? NPY_FLOAT64 : NPY_FLOAT32);
+    return (PyArrayObject *)PyArray_FROM_OTF(
+        value, type, NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | NPY_ARRAY_ENSUREARRAY);
 }
 
 typedef struct {
@@ -80,15 +91,18 @@ static bool read_arrays(PyObject *const given[ARGUMENTS], Reading *reading) {
         if (!check_shape(k, given[k], rows) || !(reading->arrays[k] = packed_array(k, given[k])) ||
             !check_shape(k, (PyObject *)reading->arrays[k], rows))
             return false;
-        SourceArray *source = k == FACES ? &reading->source.faces : &reading->source.attributes[attribute_of(k)];
-        *source = (SourceArray){PyArray_DATA(reading->arrays[k]), PyArray_ITEMSIZE(reading->arrays[k]) == 8};
+        SourceArray *source =
+            k == FACES ? &reading->source.faces : &reading->source.attributes[attribute_of(k)];
+        *source = (SourceArray){PyArray_DATA(reading->arrays[k]),
+                                PyArray_ITEMSIZE(reading->arrays[k]) == 8};
         reading->attributes |= k == FACES ? 0 : 1u << attribute_of(k);
     }
     if (reading->face_count >= 0)
         return true;
     reading->face_count = reading->vertex_count / 3;
     if (reading->vertex_count % 3)
-        PyErr_Format(PyExc_ValueError, "without faces, vertices must come in threes, got %zd", (Py_ssize_t)reading->vertex_count);
+        PyErr_Format(PyExc_ValueError, "without faces, vertices must come in threes, got %zd",
+                     (Py_ssize_t)reading->vertex_count);
     return reading->vertex_count % 3 == 0;
 }
 
@@ -105,7 +119,8 @@ static void import_arrays(Team team, void *context) {
 static bool check_values(const Reading *reading) {
     for (int k = 0; k < ARGUMENTS; k++) {
         if (k != FACES && reading->source.not_finite >> attribute_of(k) & 1) {
-            PyErr_Format(PyExc_ValueError, "%s must be finite in float32, got NaN or infinity", NAMES[k]);
+            PyErr_Format(PyExc_ValueError, "%s must be finite in float32, got NaN or infinity",
+                         NAMES[k]);
             return false;
         }
     }
@@ -114,7 +129,8 @@ static bool check_values(const Reading *reading) {
     PyObject *least = PyArray_Min(reading->arrays[FACES], NPY_RAVEL_AXIS, NULL);
     PyObject *most = least ? PyArray_Max(reading->arrays[FACES], NPY_RAVEL_AXIS, NULL) : NULL;
     if (most)
-        PyErr_Format(PyExc_ValueError, "faces must index the %zd vertices, got indices from %S to %S",
+        PyErr_Format(PyExc_ValueError,
+                     "faces must index the %zd vertices, got indices from %S to %S",
                      (Py_ssize_t)reading->vertex_count, least, most);
     Py_XDECREF(least);
     Py_XDECREF(most);
@@ -125,8 +141,11 @@ static PyObject *read_only_view(PyObject *handle, const Mesh *mesh, int argument
     void *data = argument == FACES ? (void *)mesh->faces : mesh->attributes[attribute_of(argument)];
     if (!data)
         Py_RETURN_NONE;
-    npy_intp shape[] = {argument == FACES ? mesh->face_count : mesh->vertex_count, width_of(argument)};
-    PyObject *view = PyArray_New(&PyArray_Type, 2, shape, argument == FACES ? NPY_INT32 : NPY_FLOAT32, NULL, data, 0, NPY_ARRAY_CARRAY_RO, NULL);
+    npy_intp shape[] = {argument == FACES ? mesh->face_count : mesh->vertex_count,
+                        width_of(argument)};
+    PyObject *view =
+        PyArray_New(&PyArray_Type, 2, shape, argument == FACES ? NPY_INT32 : NPY_FLOAT32, NULL,
+                    data, 0, NPY_ARRAY_CARRAY_RO, NULL);
     if (view && PyArray_SetBaseObject((PyArrayObject *)view, Py_NewRef(handle)) < 0)
         Py_CLEAR(view);
     return view;
@@ -149,10 +168,12 @@ PyObject *py_mesh(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *given[ARGUMENTS], *handle = NULL;
     int threads;
-    if (!PyArg_ParseTuple(args, "iOOOOOOO", &threads, &given[0], &given[1], &given[2], &given[3], &given[4], &given[5], &given[6]))
+    if (!PyArg_ParseTuple(args, "iOOOOOOO", &threads, &given[0], &given[1], &given[2], &given[3],
+                          &given[4], &given[5], &given[6]))
         return NULL;
     Reading reading = {.vertex_count = -1, .face_count = -1};
-    if (read_arrays(given, &reading) && call_core(threads, import_arrays, &reading) && check_values(&reading))
+    if (read_arrays(given, &reading) && call_core(threads, import_arrays, &reading) &&
+        check_values(&reading))
         handle = handle_create(reading.mesh, MESH_HANDLE, destroy, NULL);
     for (int k = 0; k < ARGUMENTS; k++)
         Py_XDECREF((PyObject *)reading.arrays[k]);

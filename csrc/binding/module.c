@@ -21,7 +21,8 @@ static PyObject *py_srgb_table(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
     PyObject *table = PyArray_SimpleNew(1, (npy_intp[]){256}, NPY_FLOAT32);
     for (int level = 0; table && level < 256; level++)
-        ((float *)PyArray_DATA((PyArrayObject *)table))[level] = (float)srgb_to_linear(level / 255.0);
+        ((float *)PyArray_DATA((PyArrayObject *)table))[level] =
+            (float)srgb_to_linear(level / 255.0);
     return table;
 }
 
@@ -53,12 +54,8 @@ static const struct {
     const char *name;
     long value;
 } CONSTANTS[] = {
-    CONSTANT(MAX_IMAGE_SIZE),
-    CONSTANT(MAX_LIGHTS),
-    CONSTANT(MAX_TEXTURE_SIZE),
-    CONSTANT(MAX_THREADS),
-    CONSTANT(MAX_TRIANGLES),
-    CONSTANT(MODEL_PHONG),
+    CONSTANT(MAX_IMAGE_SIZE), CONSTANT(MAX_LIGHTS),    CONSTANT(MAX_TEXTURE_SIZE),
+    CONSTANT(MAX_THREADS),    CONSTANT(MAX_TRIANGLES), CONSTANT(MODEL_PHONG),
     CONSTANT(MODEL_STANDARD),
 };
 
@@ -73,6 +70,9 @@ static int set_up_module(PyObject *module) {
 
 static PyModuleDef_Slot SLOTS[] = {{Py_mod_exec, (void *)set_up_module}, {0, NULL}};
 
-static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lightpass._core", .m_methods = METHODS, .m_slots = SLOTS};
+static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lightpass._core",
+                             .m_methods = METHODS, .m_slots = SLOTS};
 
-PyMODINIT_FUNC PyInit__core(void) { return PyModuleDef_Init(&MODULE); } /* NOLINT(bugprone-reserved-identifier) */
+PyMODINIT_FUNC PyInit__core(void) {
+    return PyModuleDef_Init(&MODULE);
+} /* NOLINT(bugprone-reserved-identifier) */

@@ -5,12 +5,14 @@ static bool read_object(PyObject *packed, Object *object) {
     PyObject *mesh, *material;
     int casts, receives;
     if (!check_tuple("an object", packed) ||
-        !PyArg_ParseTuple(packed, "OOO&ippO&", &mesh, &material, read_affine, &object->world_from_object,
-                          &object->layer, &casts, &receives, read_sampler, &object->lightmap))
+        !PyArg_ParseTuple(packed, "OOO&ippO&", &mesh, &material, read_affine,
+                          &object->world_from_object, &object->layer, &casts, &receives,
+                          read_sampler, &object->lightmap))
         return false;
     object->casts_shadows = casts;
     object->receives_shadows = receives;
-    return check_choice("layer", object->layer, 32) && (object->mesh = handle_pointer(mesh, MESH_HANDLE)) &&
+    return check_choice("layer", object->layer, 32) &&
+           (object->mesh = handle_pointer(mesh, MESH_HANDLE)) &&
            (object->material = handle_pointer(material, MATERIAL_HANDLE));
 }
 
@@ -20,7 +22,8 @@ static bool read_objects(PyObject *packed, Objects *objects) {
             return false;
     if (objects_finish(objects))
         return true;
-    PyErr_Format(PyExc_ValueError, "objects must have fewer than %d triangles in all, got more", NO_TRIANGLE);
+    PyErr_Format(PyExc_ValueError, "objects must have fewer than %d triangles in all, got more",
+                 NO_TRIANGLE);
     return false;
 }
 
@@ -30,10 +33,13 @@ PyObject *py_objects(PyObject *module, PyObject *packed) {
     (void)module;
     if (!check_tuple("objects", packed))
         return NULL;
-    Objects *objects = PyTuple_Size(packed) < NO_TRIANGLE ? objects_create((uint32_t)PyTuple_Size(packed)) : NULL;
+    Objects *objects =
+        PyTuple_Size(packed) < NO_TRIANGLE ? objects_create((uint32_t)PyTuple_Size(packed)) : NULL;
     if (!objects)
         return PyErr_NoMemory();
-    PyObject *handle = read_objects(packed, objects) ? handle_create(objects, OBJECTS_HANDLE, destroy, packed) : NULL;
+    PyObject *handle = read_objects(packed, objects)
+                           ? handle_create(objects, OBJECTS_HANDLE, destroy, packed)
+                           : NULL;
     if (!handle)
         memory_free(objects);
     return handle;

@@ -59,22 +59,33 @@ static bool read_request(PyObject *pair, const Batch *batch, Request *request) {
     const char *name;
     PyArrayObject *array;
     const Buffer *buffer;
-    if (!check_tuple("an output", pair) || !PyArg_ParseTuple(pair, "sO!", &name, &PyArray_Type, &array) || !(buffer = find_buffer(name)))
+    if (!check_tuple("an output", pair) ||
+        !PyArg_ParseTuple(pair, "sO!", &name, &PyArray_Type, &array) ||
+        !(buffer = find_buffer(name)))
         return false;
     const Camera *camera = &batch->scenes[0].camera;
-    Output output = {buffer->kind, {buffer->terms, EVERY, EVERY}, buffer->channels,
-                     .is_uint8 = buffer->kind <= OUTPUT_RGBA && PyArray_TYPE(array) == NPY_UINT8, .pixels = PyArray_DATA(array)};
-    size_t image_size = (size_t)camera->width * camera->height * output.channels * (output.is_uint8 ? 1 : 4);
+    Output output = {buffer->kind,
+                     {buffer->terms, EVERY, EVERY},
+                     buffer->channels,
+                     .is_uint8 = buffer->kind <= OUTPUT_RGBA && PyArray_TYPE(array) == NPY_UINT8,
+                     .pixels = PyArray_DATA(array)};
+    size_t image_size =
+        (size_t)camera->width * camera->height * output.channels * (output.is_uint8 ? 1 : 4);
     size_t size = (size_t)PyArray_NBYTES(array);
-    size_t layer_count = buffer->layers == ONE_IMAGE ? 1 : MIN(size / image_size / batch->scene_count, MAX_LIGHTS + 1);
+    size_t layer_count = buffer->layers == ONE_IMAGE
+                             ? 1
+                             : MIN(size / image_size / batch->scene_count, MAX_LIGHTS + 1);
     output.scene_step = layer_count * image_size;
     *request = (Request){output, buffer->layers, layer_count, image_size};
 
-    int type = output.is_uint8 ? NPY_UINT8 : output_holds_integers(&output) ? NPY_INT32 : NPY_FLOAT32;
+    int type = output.is_uint8                  ? NPY_UINT8
+               : output_holds_integers(&output) ? NPY_INT32
+                                                : NPY_FLOAT32;
     bool fits = PyArray_EquivTypenums(PyArray_TYPE(array), type) && PyArray_ISCARRAY(array) &&
                 size % batch->scene_count == 0 && size / batch->scene_count == output.scene_step;
     if (!fits)
-        PyErr_Format(PyExc_ValueError, "the array for '%s' has the wrong type, size or layout", name);
+        PyErr_Format(PyExc_ValueError, "the array for '%s' has the wrong type, size or layout",
+                     name);
     return fits;
 }
 

@@ -29,7 +29,8 @@ static bool read_scenes(PyObject *packed, Batch *batch, Arena *arena) {
     for (size_t k = 0; scenes && k < batch->scene_count; k++) {
         if (!read_scene(PyTuple_GetItem(packed, (Py_ssize_t)k), &scenes[k], arena))
             return false;
-        is_uniform &= scenes[k].camera.width == scenes[0].camera.width && scenes[k].camera.height == scenes[0].camera.height;
+        is_uniform &= scenes[k].camera.width == scenes[0].camera.width &&
+                      scenes[k].camera.height == scenes[0].camera.height;
     }
     if (scenes && !is_uniform)
         PyErr_SetString(PyExc_ValueError, "expected one or more scenes of one size");
@@ -43,10 +44,13 @@ PyObject *py_render(PyObject *module, PyObject *args) {
     PyObject *scenes, *outputs;
     int threads;
     Arena *arena;
-    if (!PyArg_ParseTuple(args, "O!O!i", &PyTuple_Type, &scenes, &PyTuple_Type, &outputs, &threads) || !(arena = take_arena()))
+    if (!PyArg_ParseTuple(args, "O!O!i", &PyTuple_Type, &scenes, &PyTuple_Type, &outputs,
+                          &threads) ||
+        !(arena = take_arena()))
         return NULL;
     Batch batch = {0};
-    bool done = read_scenes(scenes, &batch, arena) && read_outputs(outputs, &batch, arena) && call_core(threads, render, &batch);
+    bool done = read_scenes(scenes, &batch, arena) && read_outputs(outputs, &batch, arena) &&
+                call_core(threads, render, &batch);
     give_back_arena(arena);
     return done ? Py_NewRef(Py_None) : NULL;
 }
@@ -59,7 +63,8 @@ typedef struct {
 static PyObject *new_report(Classifying *work) {
     static const struct {
         int dimensions, type;
-    } ARRAYS[] = {{3, NPY_FLOAT32}, {2, NPY_FLOAT32}, {2, NPY_INT32}, {2, NPY_UINT8}, {1, NPY_BOOL}};
+    } ARRAYS[] = {
+        {3, NPY_FLOAT32}, {2, NPY_FLOAT32}, {2, NPY_INT32}, {2, NPY_UINT8}, {1, NPY_BOOL}};
     npy_intp shape[] = {work->scene.objects->count, work->scene.light_count, 4};
     void *data[COUNT_OF(ARRAYS)];
     PyObject *arrays = PyTuple_New(COUNT_OF(ARRAYS));

@@ -5,8 +5,8 @@
 static int read_camera(PyObject *packed, void *out) {
     Camera *c = out;
     if (!check_tuple("a camera", packed) ||
-        !PyArg_ParseTuple(packed, "O&pddddddd", read_affine, &c->view_from_world, &c->orthographic, &c->fx, &c->fy,
-                          &c->skew, &c->cx, &c->cy, &c->near_depth, &c->far_depth))
+        !PyArg_ParseTuple(packed, "O&pddddddd", read_affine, &c->view_from_world, &c->orthographic,
+                          &c->fx, &c->fy, &c->skew, &c->cx, &c->cy, &c->near_depth, &c->far_depth))
         return 0;
     for (int row = 1; row < 3; row++)
         for (int column = 0; column < 4; column++)
@@ -18,7 +18,8 @@ static int read_fog(PyObject *packed, void *out) {
     Fog *fog = out;
     int mode = FOG_NONE;
     if (packed != Py_None && (!check_tuple("fog", packed) ||
-                              !PyArg_ParseTuple(packed, "iO&fff", &mode, read_vector, fog->color, &fog->density, &fog->start, &fog->end)))
+                              !PyArg_ParseTuple(packed, "iO&fff", &mode, read_vector, fog->color,
+                                                &fog->density, &fog->start, &fog->end)))
         return 0;
     fog->mode = (FogMode)mode;
     return check_choice("fog", mode, FOG_COUNT);
@@ -28,16 +29,19 @@ static bool read_cookies(PyObject *packed, Scene *scene, Arena *arena) {
     Sampler *cookies = allocate_or_raise(arena, sizeof *cookies * PyTuple_Size(packed));
     scene->cookies = cookies;
     for (Py_ssize_t k = 0; cookies && k < PyTuple_Size(packed); k++)
-        if (!check_tuple("a cookie", PyTuple_GetItem(packed, k)) || !read_sampler(PyTuple_GetItem(packed, k), &cookies[k]))
+        if (!check_tuple("a cookie", PyTuple_GetItem(packed, k)) ||
+            !read_sampler(PyTuple_GetItem(packed, k), &cookies[k]))
             return false;
     return cookies;
 }
 
 static bool check_image(const Camera *camera) {
-    bool is_valid = 0 < camera->width && camera->width <= MAX_IMAGE_SIZE && 0 < camera->height && camera->height <= MAX_IMAGE_SIZE &&
-                    0 < camera->samples && camera->samples <= MAX_SAMPLES && bit_count((uint32_t)camera->samples) == 1;
+    bool is_valid = 0 < camera->width && camera->width <= MAX_IMAGE_SIZE && 0 < camera->height &&
+                    camera->height <= MAX_IMAGE_SIZE && 0 < camera->samples &&
+                    camera->samples <= MAX_SAMPLES && bit_count((uint32_t)camera->samples) == 1;
     if (!is_valid)
-        PyErr_Format(PyExc_ValueError, "cannot draw %d by %d pixels of %d samples", camera->width, camera->height, camera->samples);
+        PyErr_Format(PyExc_ValueError, "cannot draw %d by %d pixels of %d samples", camera->width,
+                     camera->height, camera->samples);
     return is_valid;
 }
 
@@ -47,16 +51,18 @@ bool read_scene(PyObject *packed, Scene *scene, Arena *arena) {
     PyObject *objects, *lights, *cookies;
     int pixel_light_count, blend_lights, gamma, tone_mapping;
     if (!check_tuple("a scene", packed) ||
-        !PyArg_ParseTuple(packed, "OOO&(iii)ippO&O&O&fiO!", &objects, &lights, read_camera, camera, &camera->width,
-                          &camera->height, &camera->samples, &pixel_light_count, &blend_lights, &gamma,
-                          read_vector, scene->ambient, read_vector, scene->background, read_fog, &scene->fog,
-                          &scene->exposure, &tone_mapping, &PyTuple_Type, &cookies))
+        !PyArg_ParseTuple(packed, "OOO&(iii)ippO&O&O&fiO!", &objects, &lights, read_camera, camera,
+                          &camera->width, &camera->height, &camera->samples, &pixel_light_count,
+                          &blend_lights, &gamma, read_vector, scene->ambient, read_vector,
+                          scene->background, read_fog, &scene->fog, &scene->exposure, &tone_mapping,
+                          &PyTuple_Type, &cookies))
         return false;
     scene->pixel_light_count = pixel_light_count < 0 ? MAX_LIGHTS : (uint32_t)pixel_light_count;
     scene->blend_lights = blend_lights;
     scene->gamma = gamma;
     scene->tone_mapping = (ToneMapping)tone_mapping;
     return check_image(camera) && check_choice("tone_mapping", tone_mapping, TONE_COUNT) &&
-           (scene->objects = handle_pointer(objects, OBJECTS_HANDLE)) && read_cookies(cookies, scene, arena) &&
+           (scene->objects = handle_pointer(objects, OBJECTS_HANDLE)) &&
+           read_cookies(cookies, scene, arena) &&
            read_lights(lights, PyTuple_Size(cookies), scene, arena);
 }

@@ -11,12 +11,17 @@ typedef struct {
 static bool read_image(PyArrayObject *array, Image *image) {
     int type = PyArray_TYPE(array);
     const npy_intp *shape = PyArray_DIMS(array);
-    if ((type != NPY_UINT8 && type != NPY_UINT16 && type != NPY_FLOAT32) || !PyArray_ISCARRAY_RO(array) ||
-        PyArray_NDIM(array) != 3 || PyArray_SIZE(array) == 0 || MAX(shape[0], shape[1]) > MAX_TEXTURE_SIZE || shape[2] > 4) {
-        PyErr_SetString(PyExc_ValueError, "image must be a packed (H, W, 1 to 4) array of uint8, uint16 or float32, within the size limit");
+    if ((type != NPY_UINT8 && type != NPY_UINT16 && type != NPY_FLOAT32) ||
+        !PyArray_ISCARRAY_RO(array) || PyArray_NDIM(array) != 3 || PyArray_SIZE(array) == 0 ||
+        MAX(shape[0], shape[1]) > MAX_TEXTURE_SIZE || shape[2] > 4) {
+        PyErr_SetString(PyExc_ValueError, "image must be a packed (H, W, 1 to 4) array of uint8, "
+                                          "uint16 or float32, within the size limit");
         return false;
     }
-    *image = (Image){PyArray_DATA(array), type == NPY_UINT8 ? PIXELS_UINT8 : type == NPY_UINT16 ? PIXELS_UINT16 : PIXELS_FLOAT,
+    *image = (Image){PyArray_DATA(array),
+                     type == NPY_UINT8    ? PIXELS_UINT8
+                     : type == NPY_UINT16 ? PIXELS_UINT16
+                                          : PIXELS_FLOAT,
                      .width = (int)shape[1], .height = (int)shape[0], .channels = (int)shape[2]};
     return true;
 }
@@ -35,10 +40,13 @@ PyObject *py_texture(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "O!ppii", &PyArray_Type, &array, &srgb, &mipmaps, &wrap_u, &wrap_v))
         return NULL;
     Making making = {.mipmaps = mipmaps, .wrap = {(Wrap)wrap_u, (Wrap)wrap_v}};
-    if (!read_image(array, &making.image) || !check_choice("wrap", wrap_u, WRAP_COUNT) || !check_choice("wrap", wrap_v, WRAP_COUNT))
+    if (!read_image(array, &making.image) || !check_choice("wrap", wrap_u, WRAP_COUNT) ||
+        !check_choice("wrap", wrap_v, WRAP_COUNT))
         return NULL;
     making.image.srgb = srgb;
-    PyObject *handle = call_core(0, make_texture, &making) ? handle_create(making.texture, TEXTURE_HANDLE, destroy, NULL) : NULL;
+    PyObject *handle = call_core(0, make_texture, &making)
+                           ? handle_create(making.texture, TEXTURE_HANDLE, destroy, NULL)
+                           : NULL;
     if (!handle)
         texture_destroy(making.texture);
     return handle;
@@ -52,7 +60,9 @@ int read_sampler(PyObject *value, void *sampler) {
     PyObject *handle;
     int filter;
     float (*m)[3] = out->transform;
-    if (!check_tuple("a sampler", value) || !PyArg_ParseTuple(value, "Oii(ffffff)", &handle, &filter, &out->uv_set, &m[0][0], &m[0][1], &m[0][2], &m[1][0], &m[1][1], &m[1][2]))
+    if (!check_tuple("a sampler", value) ||
+        !PyArg_ParseTuple(value, "Oii(ffffff)", &handle, &filter, &out->uv_set, &m[0][0], &m[0][1],
+                          &m[0][2], &m[1][0], &m[1][1], &m[1][2]))
         return 0;
     out->filter = (Filter)filter;
     return check_choice("filter", filter, FILTER_COUNT) && check_choice("uv_set", out->uv_set, 2) &&

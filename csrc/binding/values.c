@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-PyObject *handle_create(void *pointer, const char *kind, PyCapsule_Destructor destructor, PyObject *owners) {
+PyObject *handle_create(void *pointer, const char *kind, PyCapsule_Destructor destructor,
+                        PyObject *owners) {
     PyObject *handle = PyCapsule_New(pointer, kind, destructor);
     if (handle)
         PyCapsule_SetContext(handle, Py_XNewRef(owners));
@@ -18,7 +19,8 @@ void *handle_release(PyObject *handle) {
 void *handle_pointer(PyObject *handle, const char *kind) {
     if (PyCapsule_IsValid(handle, kind))
         return PyCapsule_GetPointer(handle, kind);
-    PyErr_Format(PyExc_TypeError, "expected a %s handle, got %R", kind, (PyObject *)Py_TYPE(handle));
+    PyErr_Format(PyExc_TypeError, "expected a %s handle, got %R", kind,
+                 (PyObject *)Py_TYPE(handle));
     return NULL;
 }
 
@@ -44,7 +46,8 @@ int read_affine(PyObject *matrix_bytes, void *affine) {
 
 bool check_tuple(const char *name, PyObject *value) {
     if (!PyTuple_Check(value))
-        PyErr_Format(PyExc_TypeError, "%s must be a tuple, got %R", name, (PyObject *)Py_TYPE(value));
+        PyErr_Format(PyExc_TypeError, "%s must be a tuple, got %R", name,
+                     (PyObject *)Py_TYPE(value));
     return PyTuple_Check(value);
 }
 
@@ -56,7 +59,8 @@ bool check_choice(const char *name, int value, int count) {
 
 PyObject *box_to_python(const Box *box) {
     const Box shown = box_is_empty(box) ? (Box){0} : *box;
-    return Py_BuildValue("(ddd)(ddd)", shown.low[0], shown.low[1], shown.low[2], shown.high[0], shown.high[1], shown.high[2]);
+    return Py_BuildValue("(ddd)(ddd)", shown.low[0], shown.low[1], shown.low[2], shown.high[0],
+                         shown.high[1], shown.high[2]);
 }
 
 void *allocate_or_raise(Arena *arena, size_t size) {

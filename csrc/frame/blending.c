@@ -24,7 +24,8 @@ static int in_drawing_order(const void *first, const void *second) {
     return (a->first_face > b->first_face) - (a->first_face < b->first_face);
 }
 
-size_t sort_blended_faces(Painter *painter, const Visibility *visibility, Tile tile, Task *task, Arena *arena) {
+size_t sort_blended_faces(Painter *painter, const Visibility *visibility, Tile tile, Task *task,
+                          Arena *arena) {
     BinReader reader = {.bins = &visibility->blended, .x = tile.x, .y = tile.y};
     size_t count = 0, merged = 0;
     for (const BinEntry *entry; (entry = bins_next(&reader)); count++) {
@@ -67,14 +68,17 @@ static void blend_batch(const Blending *blending) {
     for (uint32_t k = 0, first = 0; k < painter->span_count; k++) {
         const Span *span = &painter->spans[k];
         vfloat3 color = unpack_colors(&shading->fragments, first, span->lanes);
-        vfloat opacity = unpack_fragments(shading->opacity, 1, first, span->lanes), clarity = 1.0f - opacity;
+        vfloat opacity = unpack_fragments(shading->opacity, 1, first, span->lanes),
+               clarity = 1.0f - opacity;
         first += bit_count(span->lanes);
         for (int s = 0; s < blending->samples; s++) {
             vmask covered = mask_from_bits(span->covered[s]);
             int at = span->vector * blending->samples + s;
-            painter->colors[at] = choose3(covered, along3(painter->colors[at], clarity, color), painter->colors[at]);
+            painter->colors[at] =
+                choose3(covered, along3(painter->colors[at], clarity, color), painter->colors[at]);
             if (blending->with_alpha)
-                painter->alphas[at] = choose(covered, vfma(painter->alphas[at], clarity, opacity), painter->alphas[at]);
+                painter->alphas[at] = choose(covered, vfma(painter->alphas[at], clarity, opacity),
+                                             painter->alphas[at]);
         }
     }
     painter->fragment_count = painter->span_count = 0;
@@ -82,9 +86,11 @@ static void blend_batch(const Blending *blending) {
 
 /* From a tile's order of vectors, which is by rows of blocks, to its order by patches. */
 INLINE int patch_major(unsigned vector) {
-    unsigned row = vector / (TILE_BLOCKS * BLOCK_VECTORS), column = vector % (TILE_BLOCKS * BLOCK_VECTORS);
+    unsigned row = vector / (TILE_BLOCKS * BLOCK_VECTORS),
+             column = vector % (TILE_BLOCKS * BLOCK_VECTORS);
     unsigned patch = row / PATCH_BLOCKS * TILE_PATCHES + column / PATCH_ROW_VECTORS;
-    return (int)(patch * PATCH_VECTORS + row % PATCH_BLOCKS * PATCH_ROW_VECTORS + column % PATCH_ROW_VECTORS);
+    return (int)(patch * PATCH_VECTORS + row % PATCH_BLOCKS * PATCH_ROW_VECTORS +
+                 column % PATCH_ROW_VECTORS);
 }
 
 static vmask collect(void *context, const Covered *covered) {
@@ -94,15 +100,21 @@ static vmask collect(void *context, const Covered *covered) {
         blend_batch(blending);
     if (painter->fragment_count == 0)
         painter_set_object(painter, covered->object);
-    Span *span = append_fragments(painter, patch_major(covered->vector), mask_bits(int_less(splat_int(0), covered->coverage)),
-                                  vector_pixels(covered->vector, TILE_BLOCKS) + blending->corner, splat_int((int32_t)covered->face));
+    Span *span = append_fragments(painter, patch_major(covered->vector),
+                                  mask_bits(int_less(splat_int(0), covered->coverage)),
+                                  vector_pixels(covered->vector, TILE_BLOCKS) + blending->corner,
+                                  splat_int((int32_t)covered->face));
     for (int s = 0; s < blending->samples; s++)
-        span->covered[s] = (uint16_t)mask_bits(int_less(splat_int(0), covered->coverage & (1 << s)));
+        span->covered[s] =
+            (uint16_t)mask_bits(int_less(splat_int(0), covered->coverage & (1 << s)));
     return mask_from_bits(0);
 }
 
-void blend_faces(Painter *painter, const Visibility *visibility, Tile tile, size_t entry_count, bool with_alpha, Task *task) {
-    Blending blending = {painter, tile_corner(&visibility->view, tile), visibility->view.samples, with_alpha};
-    tile_visit(&visibility->blended, tile, painter->entries, entry_count, (Visitor){collect, &blending}, task);
+void blend_faces(Painter *painter, const Visibility *visibility, Tile tile, size_t entry_count,
+                 bool with_alpha, Task *task) {
+    Blending blending = {painter, tile_corner(&visibility->view, tile), visibility->view.samples,
+                         with_alpha};
+    tile_visit(&visibility->blended, tile, painter->entries, entry_count,
+               (Visitor){collect, &blending}, task);
     blend_batch(&blending);
 }

@@ -10,20 +10,22 @@ INLINE vfloat3 as_color(vint integers) { return same3((vfloat)integers); }
 
 static vint original_faces(const Fragments *f, int v) {
     const uint32_t *original = f->mesh->original_face;
-    return original ? (vint)gather((const float *)original, fragment_faces(f, v)) : fragment_faces(f, v);
+    return original ? (vint)gather((const float *)original, fragment_faces(f, v))
+                    : fragment_faces(f, v);
 }
 
 static void paint_positions(Fragments *f) {
     const double *eye = f->viewpoint->eye;
     const vfloat3 origin = splat3((float[]){(float)eye[0], (float)eye[1], (float)eye[2]});
     interpolate_geometry(f, 0);
-    EACH_VECTOR(v, f) f->color[v] = add3(f->position[v], origin);
+    EACH_VECTOR (v, f)
+        f->color[v] = add3(f->position[v], origin);
 }
 
 static void paint_barycentrics(Fragments *f) {
     f->slack = 0;
     interpolate_geometry(f, NEED_WEIGHTS);
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat2 w = f->weights[v];
         f->color[v] = (vfloat3){positive_part(1.0f - w.u - w.v), w.u, w.v};
     }
@@ -35,12 +37,14 @@ static void paint_capture(Painter *painter, int kind) {
     switch ((OutputKind)kind) {
     case OUTPUT_DEPTH:
         interpolate_geometry(f, NEED_DEPTH);
-        EACH_VECTOR(v, f) f->color[v].x = f->depth[v];
+        EACH_VECTOR (v, f)
+            f->color[v].x = f->depth[v];
         break;
     case OUTPUT_NORMAL:
         interpolate_geometry(f, surface_needs(f->object) | NEED_NORMAL);
         surface_apply_normal_map(f);
-        EACH_VECTOR(v, f) f->color[v] = f->normal[v];
+        EACH_VECTOR (v, f)
+            f->color[v] = f->normal[v];
         break;
     case OUTPUT_POSITION:
         paint_positions(f);
@@ -51,18 +55,21 @@ static void paint_capture(Painter *painter, int kind) {
     case OUTPUT_UV:
         interpolate_geometry(f, NEED_WEIGHTS | NEED_WEIGHT_STEPS);
         interpolate_uv(f, 0);
-        EACH_VECTOR(v, f) f->color[v] = (vfloat3){f->uv[v].u, f->uv[v].v, splat(0)};
+        EACH_VECTOR (v, f)
+            f->color[v] = (vfloat3){f->uv[v].u, f->uv[v].v, splat(0)};
         break;
     case OUTPUT_ALBEDO:
         interpolate_geometry(f, surface_needs(f->object));
         surface_albedo(f);
-        EACH_VECTOR(v, f) f->color[v] = albedo_at(f, v);
+        EACH_VECTOR (v, f)
+            f->color[v] = albedo_at(f, v);
         break;
     case OUTPUT_OBJECT_ID:
         fill3(f, f->color, as_color(splat_int((int32_t)painter->object)));
         break;
     case OUTPUT_FACE_ID:
-        EACH_VECTOR(v, f) f->color[v] = as_color(original_faces(f, v));
+        EACH_VECTOR (v, f)
+            f->color[v] = as_color(original_faces(f, v));
         break;
     default:
         fill3(f, f->color, as_color(splat_int((int32_t)painter->shading.plan->add_passes)));
@@ -81,7 +88,8 @@ void capture_patch(Painter *painter, Patch *patch, OutputKind kind) {
     patch->colors = painter->colors;
     patch->alphas = NULL;
     patch->is_flat = survey.first_triangle == NO_TRIANGLE;
-    for (int v = 0; survey.last_triangle == NO_TRIANGLE && v < (patch->is_flat ? 1 : PATCH_VECTORS); v++)
+    for (int v = 0; survey.last_triangle == NO_TRIANGLE && v < (patch->is_flat ? 1 : PATCH_VECTORS);
+         v++)
         patch->colors[v] = uncovered_value(kind);
     paint_patch(painter, patch, &survey, true, paint_capture, (int)kind);
 }

@@ -23,7 +23,8 @@ static vmask test_alpha(void *context, const Covered *covered) {
     return less_equal(splat(object->material->alpha_cutoff), alpha_at(f, 0));
 }
 
-bool rasterize_with_cutouts(const Bins *bins, Tile tile, bool depth_only, Fragments *scratch, Task *task) {
+bool rasterize_with_cutouts(const Bins *bins, Tile tile, bool depth_only, Fragments *scratch,
+                            Task *task) {
     AlphaTest test = {bins, tile_corner(bins->view, tile), scratch};
     return tile_rasterize(bins, tile, depth_only, (Visitor){test_alpha, &test}, task);
 }

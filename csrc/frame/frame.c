@@ -35,10 +35,12 @@ static bool list_targets(Frame *frame, const Batch *batch, size_t index) {
     const Camera *camera = &frame->scene->camera;
     frame->targets = allocate(frame, sizeof(Target) * batch->output_count);
     frame->target_count = batch->output_count;
-    for (size_t k = 0, first_capture = batch->output_count; frame->targets && k < batch->output_count; k++) {
+    for (size_t k = 0, first_capture = batch->output_count;
+         frame->targets && k < batch->output_count; k++) {
         const Output *output = &batch->outputs[k];
         frame->targets[output_is_shaded(output) ? frame->shaded_count++ : --first_capture] =
-            (Target){output, output->pixels + index * output->scene_step, camera->width, camera->height, scene_encoding(frame->scene)};
+            (Target){output, output->pixels + index * output->scene_step, camera->width,
+                     camera->height, scene_encoding(frame->scene)};
     }
     return frame->targets;
 }
@@ -47,11 +49,15 @@ static bool plan_shadows(Frame *frame) {
     const Camera *camera = &frame->scene->camera;
     frame->shadows.group_count = 1;
     frame->shadows.count = 0;
-    if (frame->shaded_count && !shadows_plan(&frame->shadows, &frame->lighting, frame->workspace->visibility.draws,
-                                             frame->team, &frame->workspace->frame_arena))
+    if (frame->shaded_count &&
+        !shadows_plan(&frame->shadows, &frame->lighting, frame->workspace->visibility.draws,
+                      frame->team, &frame->workspace->frame_arena))
         return false;
-    size_t patches = ceil_divide(camera->width, PATCH_SIZE) * ceil_divide(camera->height, PATCH_SIZE);
-    frame->sum = frame->shadows.group_count > 1 ? allocate(frame, sizeof(vfloat3) * PATCH_VECTORS * patches) : NULL;
+    size_t patches =
+        ceil_divide(camera->width, PATCH_SIZE) * ceil_divide(camera->height, PATCH_SIZE);
+    frame->sum = frame->shadows.group_count > 1
+                     ? allocate(frame, sizeof(vfloat3) * PATCH_VECTORS * patches)
+                     : NULL;
     return !task_stopped(frame->team.task);
 }
 
@@ -59,23 +65,32 @@ static bool run_pass(Frame *frame, TilePass *pass, Selection selection, int shad
     Workspace *workspace = frame->workspace;
     arena_reset(&workspace->pass_arena);
     if (selection.terms & (TERM_MAIN | TERM_ADD) &&
-        !shadows_draw(&workspace->shadows, &frame->shadows, shadow_group, frame->painters, frame->team))
+        !shadows_draw(&workspace->shadows, &frame->shadows, shadow_group, frame->painters,
+                      frame->team))
         return false;
-    for (Painter *painter = frame->painters; painter < frame->painters + frame->team.threads; painter++)
+    for (Painter *painter = frame->painters; painter < frame->painters + frame->team.threads;
+         painter++)
         painter_begin_pass(painter, &frame->lighting, workspace->visibility.draws);
-    return lighting_plan(&frame->lighting, workspace->visibility.draws, selection, shadow_group, frame->team, &workspace->pass_arena) &&
+    return lighting_plan(&frame->lighting, workspace->visibility.draws, selection, shadow_group,
+                         frame->team, &workspace->pass_arena) &&
            parallel_for(frame->team, view_tile_count(&workspace->visibility.view), run_tile, pass);
 }
 
 /* One pass for each shaded output and each group of shadows. The first also fills the captures. */
 static bool run_passes(Frame *frame) {
-    TilePass pass = {&frame->workspace->visibility, frame->painters, frame->team.task, &frame->workspace->pass_arena,
-                     .captures = frame->targets + frame->shaded_count, .capture_count = frame->target_count - frame->shaded_count};
+    TilePass pass = {&frame->workspace->visibility,
+                     frame->painters,
+                     frame->team.task,
+                     &frame->workspace->pass_arena,
+                     .captures = frame->targets + frame->shaded_count,
+                     .capture_count = frame->target_count - frame->shaded_count};
     if (frame->shaded_count == 0)
         return run_pass(frame, &pass, (Selection){0, EVERY, EVERY}, 0);
-    for (pass.shaded = frame->targets; pass.shaded < frame->targets + frame->shaded_count; pass.shaded++) {
+    for (pass.shaded = frame->targets; pass.shaded < frame->targets + frame->shaded_count;
+         pass.shaded++) {
         const Selection selection = pass.shaded->output->selection;
-        int step = 1, last = selection.terms & (TERM_MAIN | TERM_ADD) ? frame->shadows.group_count - 1 : 0;
+        int step = 1,
+            last = selection.terms & (TERM_MAIN | TERM_ADD) ? frame->shadows.group_count - 1 : 0;
         if (selection.light != EVERY) { /* its vertex and SH shares are in group 0 */
             bool exists = (uint32_t)selection.light < frame->scene->light_count;
             step = last = exists ? frame->lighting.lights[selection.light].shadow_group : 0;
@@ -93,17 +108,18 @@ static bool run_passes(Frame *frame) {
 
 static bool visibility_is_reused(const Frame *frame, const Batch *batch, size_t index) {
     return frame->shaded_count > 1 || frame->shadows.group_count > 1 ||
-           (index + 1 < batch->scene_count && scenes_share_visibility(frame->scene, frame->scene + 1));
+           (index + 1 < batch->scene_count &&
+            scenes_share_visibility(frame->scene, frame->scene + 1));
 }
 
 bool render_frame(Workspace *workspace, const Batch *batch, size_t index, Team team) {
     Frame frame = {workspace, &batch->scenes[index], team};
     arena_reset(&workspace->frame_arena);
-    return allocate_painters(&frame) &&
-           list_targets(&frame, batch, index) &&
+    return allocate_painters(&frame) && list_targets(&frame, batch, index) &&
            visibility_prepare(&workspace->visibility, frame.scene, team) &&
            lighting_begin(&frame.lighting, frame.scene, team.task, &workspace->frame_arena) &&
            plan_shadows(&frame) &&
-           (!visibility_is_reused(&frame, batch, index) || visibility_keep(&workspace->visibility, team.task)) &&
+           (!visibility_is_reused(&frame, batch, index) ||
+            visibility_keep(&workspace->visibility, team.task)) &&
            run_passes(&frame);
 }

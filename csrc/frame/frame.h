@@ -5,4 +5,5 @@
 #include "frame/workspace.h"
 
 /* Fills every output for one scene of a batch. Returns false if the task stops. */
-bool render_frame(Workspace *workspace, const Batch *batch, size_t index, Team team) PER_ISA(render_frame);
+bool render_frame(Workspace *workspace, const Batch *batch, size_t index, Team team)
+    PER_ISA(render_frame);

@@ -41,7 +41,8 @@ static void normalize_rows(float *rows, size_t begin, size_t end) {
         vfloat largest = vmax(vmax(size.x, size.y), size.z);
         vfloat3 scaled = {v.x / largest, v.y / largest, v.z / largest};
         vfloat square = dot(scaled, scaled);
-        vfloat3 unit = choose3(less(splat(0), square), scale3(scaled, 1.0f / vsqrt(square)), same3(splat(0)));
+        vfloat3 unit =
+            choose3(less(splat(0), square), scale3(scaled, 1.0f / vsqrt(square)), same3(splat(0)));
         store_rows3(rows + 3 * first, choose3(is_unit, v, unit), (uint32_t)(end - first));
     }
 }
@@ -52,14 +53,16 @@ static void copy_vertices(void *context, size_t begin, size_t end, int worker) {
     for (int k = 0; k < ATTRIBUTE_COUNT; k++) {
         SourceArray from = import->source->attributes[k];
         size_t width = ATTRIBUTE_WIDTH[k];
-        if (from.data && !copy_finite(from, import->mesh->attributes[k], begin * width, end * width))
+        if (from.data &&
+            !copy_finite(from, import->mesh->attributes[k], begin * width, end * width))
             import->source->not_finite |= 1u << k;
         if (from.data && k == ATTRIBUTE_NORMAL)
             normalize_rows(import->mesh->attributes[k], begin, end);
     }
 }
 
-static bool copy_indices(SourceArray from, int32_t *restrict to, size_t begin, size_t end, uint32_t limit) {
+static bool copy_indices(SourceArray from, int32_t *restrict to, size_t begin, size_t end,
+                         uint32_t limit) {
     uint64_t high_bits = 0;
     if (!from.data) {
         for (size_t k = begin; k < end; k++)
@@ -97,7 +100,8 @@ static void bound_faces(const Mesh *mesh, size_t begin, size_t end, Box *bounds)
         }
     }
     for (int k = 0; k < 3; k++)
-        box_add_box(bounds, &(Box){{low[k][0], low[k][1], low[k][2]}, {high[k][0], high[k][1], high[k][2]}});
+        box_add_box(bounds, &(Box){{low[k][0], low[k][1], low[k][2]},
+                                   {high[k][0], high[k][1], high[k][2]}});
 }
 
 static void copy_faces(void *context, size_t begin, size_t end, int worker) {

@@ -10,7 +10,8 @@ INLINE Survey survey_as(const Patch *patch, int samples) {
             differences |= triangles ^ patch->planes[0].triangle[patch_to_tile(patch, v)];
         }
     }
-    return (Survey){lowest_int(least), -lowest_int(-most), !all(int_equal(differences, splat_int(0)))};
+    return (Survey){lowest_int(least), -lowest_int(-most),
+                    !all(int_equal(differences, splat_int(0)))};
 }
 
 Survey survey_patch(const Patch *patch, int samples) {
@@ -19,7 +20,8 @@ Survey survey_patch(const Patch *patch, int samples) {
     return samples == 1 ? survey_as(patch, 1) : survey_as(patch, samples);
 }
 
-INLINE void paint_batch(Painter *painter, const Patch *patch, int samples, Brush *brush, int choice) {
+INLINE void paint_batch(Painter *painter, const Patch *patch, int samples, Brush *brush,
+                        int choice) {
     Fragments *f = &painter->shading.fragments;
     if (painter->fragment_count == 0)
         return;
@@ -32,7 +34,8 @@ INLINE void paint_batch(Painter *painter, const Patch *patch, int samples, Brush
         vfloat3 color = unpack_colors(f, first, span.lanes);
         first += bit_count(span.lanes);
         for (int s = 0; s < samples; s++) {
-            vmask covered = mask_from_bits(samples == 1 ? span.lanes : painter->spans[k].covered[s]);
+            vmask covered =
+                mask_from_bits(samples == 1 ? span.lanes : painter->spans[k].covered[s]);
             int at = span.vector * samples + s;
             colors[at] = choose3(covered, color, colors[at]);
             if (alphas)
@@ -57,7 +60,8 @@ static TriangleRange start_owner(Painter *painter, int32_t triangle) {
 }
 
 /* Paints one object, and returns the first triangle of the patch that comes after it. */
-INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange range, int samples, Brush *brush, int choice) {
+INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange range, int samples,
+                            Brush *brush, int choice) {
     const Patch patch = *shared;
     vint later = splat_int(NO_TRIANGLE);
     for (int v = 0; v < PATCH_VECTORS; v++) {
@@ -67,14 +71,19 @@ INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange
             vint triangles = patch.planes[s].triangle[vector];
             vmask is_later = int_less(splat_int(range.end - 1), triangles);
             later = choose_int(is_later, imin(later, triangles), later);
-            uint32_t lanes = ALL_LANES & ~(mask_bits(is_later | int_less(triangles, splat_int(range.first))) | taken[s]);
+            uint32_t lanes =
+                ALL_LANES &
+                ~(mask_bits(is_later | int_less(triangles, splat_int(range.first))) | taken[s]);
             if (samples > 1 && !lanes)
                 continue;
             if (samples > 1 && batch_is_full(painter))
                 paint_batch(painter, &patch, samples, brush, choice);
-            Span *span = append_fragments(painter, v, lanes, patch_pixels(&patch, v), triangles - range.first);
+            Span *span = append_fragments(painter, v, lanes, patch_pixels(&patch, v),
+                                          triangles - range.first);
             for (int t = 0; samples > 1 && t < samples; t++) {
-                span->covered[t] = (uint16_t)(lanes & mask_bits(int_equal(triangles, patch.planes[t].triangle[vector])));
+                span->covered[t] =
+                    (uint16_t)(lanes &
+                               mask_bits(int_equal(triangles, patch.planes[t].triangle[vector])));
                 taken[t] |= span->covered[t];
             }
         }
@@ -84,12 +93,14 @@ INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange
 }
 
 /* Most patches lie within one object, and need no packing. */
-static void paint_whole(Painter *painter, Patch *patch, int32_t first_triangle, Brush *brush, int choice) {
+static void paint_whole(Painter *painter, Patch *patch, int32_t first_triangle, Brush *brush,
+                        int choice) {
     Fragments *f = &painter->shading.fragments;
     const Patch place = *patch;
     UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
         store_int(f->pixel + (size_t)v * LANES, patch_pixels(&place, v));
-        store_int(f->face + (size_t)v * LANES, place.planes[0].triangle[patch_to_tile(&place, v)] - first_triangle);
+        store_int(f->face + (size_t)v * LANES,
+                  place.planes[0].triangle[patch_to_tile(&place, v)] - first_triangle);
     }
     fragments_close(f, BATCH_SIZE);
     brush(painter, choice);
@@ -98,12 +109,14 @@ static void paint_whole(Painter *painter, Patch *patch, int32_t first_triangle, 
         place.alphas[v] = splat(1);
 }
 
-void paint_patch(Painter *painter, Patch *patch, const Survey *survey, bool may_borrow, Brush *brush, int choice) {
+void paint_patch(Painter *painter, Patch *patch, const Survey *survey, bool may_borrow,
+                 Brush *brush, int choice) {
     for (int32_t next = survey->first_triangle; next != NO_TRIANGLE;) {
         TriangleRange range = start_owner(painter, next);
         if (patch->samples > 1) {
             next = paint_object(painter, patch, range, patch->samples, brush, choice);
-        } else if (may_borrow && next == survey->first_triangle && survey->last_triangle < range.end) {
+        } else if (may_borrow && next == survey->first_triangle &&
+                   survey->last_triangle < range.end) {
             paint_whole(painter, patch, range.first, brush, choice);
             return;
         } else {

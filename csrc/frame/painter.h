@@ -40,7 +40,8 @@ Survey survey_patch(const Patch *patch, int samples) PER_ISA(survey_patch);
 
 /* Paints the samples that hold a triangle, once for each triangle in a pixel. With `may_borrow`,
  * the patch's colours can end up being the fragments' own, valid until the next batch. */
-void paint_patch(Painter *painter, Patch *patch, const Survey *survey, bool may_borrow, Brush *brush, int choice) PER_ISA(paint_patch);
+void paint_patch(Painter *painter, Patch *patch, const Survey *survey, bool may_borrow,
+                 Brush *brush, int choice) PER_ISA(paint_patch);
 
 INLINE void painter_begin_pass(Painter *painter, const Lighting *lighting, const Draw *draws) {
     painter->shading.lighting = lighting;
@@ -60,7 +61,8 @@ INLINE void painter_set_object(Painter *painter, uint32_t index) {
 }
 
 /* Appends the given lanes, if any, to the batch. The caller fills in the span that is returned. */
-INLINE Span *append_fragments(Painter *painter, int vector, uint32_t lanes, vint pixels, vint faces) {
+INLINE Span *append_fragments(Painter *painter, int vector, uint32_t lanes, vint pixels,
+                              vint faces) {
     Fragments *f = &painter->shading.fragments;
     uint32_t count = painter->fragment_count;
     Span *span = &painter->spans[painter->span_count];
@@ -73,15 +75,19 @@ INLINE Span *append_fragments(Painter *painter, int vector, uint32_t lanes, vint
     return span;
 }
 
-INLINE bool batch_is_full(const Painter *painter) { return painter->fragment_count > BATCH_SIZE - LANES; }
+INLINE bool batch_is_full(const Painter *painter) {
+    return painter->fragment_count > BATCH_SIZE - LANES;
+}
 
 /* Takes the next of a batch's values, which lie `stride` vectors apart, back out to `lanes`. */
-INLINE vfloat unpack_fragments(const vfloat *values, size_t stride, uint32_t first, uint32_t lanes) {
+INLINE vfloat unpack_fragments(const vfloat *values, size_t stride, uint32_t first,
+                               uint32_t lanes) {
     const vfloat *at = values + first / LANES * stride;
     return expand(slide(at[0], at[stride], first % LANES), lanes);
 }
 
 INLINE vfloat3 unpack_colors(const Fragments *f, uint32_t first, uint32_t lanes) {
-    return (vfloat3){unpack_fragments(&f->color[0].x, 3, first, lanes), unpack_fragments(&f->color[0].y, 3, first, lanes),
+    return (vfloat3){unpack_fragments(&f->color[0].x, 3, first, lanes),
+                     unpack_fragments(&f->color[0].y, 3, first, lanes),
                      unpack_fragments(&f->color[0].z, 3, first, lanes)};
 }

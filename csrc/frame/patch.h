@@ -2,6 +2,7 @@
  * small enough for its whole working set to stay in the first-level cache. */
 #pragma once
 
+#include "platform/lane_math.h"
 #include "raster/tile.h"
 
 enum {
@@ -25,7 +26,8 @@ typedef struct {
 } Patch;
 
 INLINE int patch_to_tile(const Patch *patch, unsigned vector) {
-    return patch->first_vector + block_vector(0, (int)(vector / PATCH_ROW_VECTORS)) + (int)(vector % PATCH_ROW_VECTORS);
+    return patch->first_vector + block_vector(0, (int)(vector / PATCH_ROW_VECTORS)) +
+           (int)(vector % PATCH_ROW_VECTORS);
 }
 
 INLINE vint patch_pixels(const Patch *patch, unsigned vector) {

@@ -2,12 +2,17 @@
 
 #include "frame/cutout.h"
 
-static size_t map_bytes(const Camera *camera) { return sizeof(float) * camera->width * camera->height; }
+static size_t map_bytes(const Camera *camera) {
+    return sizeof(float) * camera->width * camera->height;
+}
 
 static ShadowMap describe_map(const ShadowWindow *window, const Viewpoint *viewpoint) {
     const Camera *camera = &window->camera;
-    ShadowMap map = {.orthographic = camera->orthographic, .width = camera->width, .height = camera->height,
-                     .texel_size = (float)(1 / camera->fx), .depth_error = (float)window->depth_error};
+    ShadowMap map = {.orthographic = camera->orthographic,
+                     .width = camera->width,
+                     .height = camera->height,
+                     .texel_size = (float)(1 / camera->fx),
+                     .depth_error = (float)window->depth_error};
     const double *eye = viewpoint->eye;
     Affine world_from_eye = {{{1, 0, 0, eye[0]}, {0, 1, 0, eye[1]}, {0, 0, 1, eye[2]}}};
     Affine map_from_world = camera_projection(camera, 1, (double[]){0, 0});
@@ -16,7 +21,8 @@ static ShadowMap describe_map(const ShadowWindow *window, const Viewpoint *viewp
     return map;
 }
 
-static bool add_shadowed_light(ShadowPlan *plan, const Lighting *lighting, PlacedLight *placed, Task *task, Arena *arena) {
+static bool add_shadowed_light(ShadowPlan *plan, const Lighting *lighting, PlacedLight *placed,
+                               Task *task, Arena *arena) {
     const Light *light = placed->source;
     ShadowWindow windows[MOST_WINDOWS];
     int count = fit_shadow_windows(&plan->stage, light, windows);
@@ -31,7 +37,11 @@ static bool add_shadowed_light(ShadowPlan *plan, const Lighting *lighting, Place
         maps[k] = describe_map(&windows[k], &lighting->viewpoint);
     }
     ShadowedLight *shadowed = &plan->lights[plan->count++];
-    *shadowed = (ShadowedLight){{count, maps, light->shadows == SHADOWS_SOFT, light->shadow_strength}, placed, maps, cameras};
+    *shadowed =
+        (ShadowedLight){{count, maps, light->shadows == SHADOWS_SOFT, light->shadow_strength},
+                        placed,
+                        maps,
+                        cameras};
     placed->shadow = &shadowed->shadow;
     return !task_stopped(task);
 }
@@ -42,7 +52,8 @@ static void form_groups(ShadowPlan *plan) {
         size_t own_maps = light->shadow.map_count, own_bytes = 0;
         for (size_t k = 0; k < own_maps; k++)
             own_bytes += map_bytes(&light->cameras[k]);
-        if (maps && (maps + own_maps > MOST_MAPS_AT_ONCE || bytes + own_bytes > MOST_MAP_BYTES_AT_ONCE)) {
+        if (maps &&
+            (maps + own_maps > MOST_MAPS_AT_ONCE || bytes + own_bytes > MOST_MAP_BYTES_AT_ONCE)) {
             plan->group_count++;
             maps = bytes = 0;
         }
@@ -52,12 +63,16 @@ static void form_groups(ShadowPlan *plan) {
     }
 }
 
-static bool casts_shadows(const Light *light) { return light->shadows != SHADOWS_NONE && light->shadow_strength > 0; }
+static bool casts_shadows(const Light *light) {
+    return light->shadows != SHADOWS_NONE && light->shadow_strength > 0;
+}
 
 /* Marks the lights that are per-pixel on some visible receiver. */
-static bool find_needed(Lighting *lighting, const Draw *draws, bool *needed, Team team, Arena *arena) {
+static bool find_needed(Lighting *lighting, const Draw *draws, bool *needed, Team team,
+                        Arena *arena) {
     const Objects *objects = lighting->scene->objects;
-    if (!lighting_plan(lighting, draws, (Selection){TERM_MAIN | TERM_ADD, EVERY, EVERY}, 0, team, arena))
+    if (!lighting_plan(lighting, draws, (Selection){TERM_MAIN | TERM_ADD, EVERY, EVERY}, 0, team,
+                       arena))
         return false;
     memset(needed, 0, lighting->scene->light_count);
     for (uint32_t k = 0; k < objects->count; k++) {
@@ -69,7 +84,8 @@ static bool find_needed(Lighting *lighting, const Draw *draws, bool *needed, Tea
     return true;
 }
 
-bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team team, Arena *arena) {
+bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team team,
+                  Arena *arena) {
     const Scene *scene = lighting->scene;
     plan->group_count = 1;
     plan->count = 0;
@@ -84,7 +100,8 @@ bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team 
     if (!needed || !find_needed(lighting, draws, needed, team, arena))
         return false;
     for (uint32_t k = 0; k < scene->light_count; k++)
-        if (needed[k] && casts_shadows(&scene->lights[k]) && !add_shadowed_light(plan, lighting, &lighting->lights[k], team.task, arena))
+        if (needed[k] && casts_shadows(&scene->lights[k]) &&
+            !add_shadowed_light(plan, lighting, &lighting->lights[k], team.task, arena))
             return false;
     form_groups(plan);
     return true;
@@ -111,26 +128,35 @@ static void draw_tile(void *context, size_t index, int worker) {
     const int size = 1 << view->tile_shift, left = tile.x * size, top = tile.y * size;
     const int columns = MIN(size, view->size[0] - left), rows = MIN(size, view->size[1] - top);
     for (int y = 0; y < rows; y++) {
-        const float *from = (const float *)&tile.planes->closeness[block_vector(0, y / BLOCK_SIZE)] + (size_t)(y % BLOCK_SIZE) * BLOCK_SIZE;
+        const float *from =
+            (const float *)&tile.planes->closeness[block_vector(0, y / BLOCK_SIZE)] +
+            (size_t)(y % BLOCK_SIZE) * BLOCK_SIZE;
         float *to = work->closeness + (size_t)(top + y) * view->size[0] + left;
         for (size_t x = 0; x < (size_t)columns; x += BLOCK_SIZE)
             memcpy(to + x, from + x * BLOCK_SIZE, sizeof(float[BLOCK_SIZE]));
     }
 }
 
-static bool draw_map(const ShadowStage *stage, const Light *light, const CachedMap *slot, Painter *painters, Team team, Arena *arena) {
+static bool draw_map(const ShadowStage *stage, const Light *light, const CachedMap *slot,
+                     Painter *painters, Team team, Arena *arena) {
     const Objects *objects = stage->scene->objects;
     arena_reset(arena);
     Draw *draws = task_allocate(team.task, arena, sizeof *draws * objects->count);
     if (!draws)
         return false;
-    MapDrawing work = {view_from_camera(&slot->key.camera, 1), viewpoint_from_camera(&slot->key.camera),
-                       {&work.view, objects, draws, 0, NULL}, painters, team.task, slot->closeness};
+    MapDrawing work = {view_from_camera(&slot->key.camera, 1),
+                       viewpoint_from_camera(&slot->key.camera),
+                       {&work.view, objects, draws, 0, NULL},
+                       painters,
+                       team.task,
+                       slot->closeness};
     for (uint32_t k = 0; k < objects->count; k++) {
         const Object *object = &objects->items[k];
-        draws[k] = may_cast_shadow(stage, light, object) ? view_place(&work.view, object, true) : (Draw){0};
+        draws[k] = may_cast_shadow(stage, light, object) ? view_place(&work.view, object, true)
+                                                         : (Draw){0};
     }
-    return bins_fill(&work.bins, false, team, arena) && parallel_for(team, view_tile_count(&work.view), draw_tile, &work);
+    return bins_fill(&work.bins, false, team, arena) &&
+           parallel_for(team, view_tile_count(&work.view), draw_tile, &work);
 }
 
 static bool make_room(CachedMap *slot, size_t bytes, Task *task) {
@@ -142,7 +168,8 @@ static bool make_room(CachedMap *slot, size_t bytes, Task *task) {
     return slot->closeness;
 }
 
-bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter *painters, Team team) {
+bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter *painters,
+                  Team team) {
     if (plan->count == 0)
         return true;
     const Objects *objects = plan->stage.scene->objects;
@@ -152,9 +179,11 @@ bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter
     cache->objects = objects;
 
     int used = 0;
-    for (const ShadowedLight *shadowed = plan->lights; shadowed < plan->lights + plan->count; shadowed++) {
+    for (const ShadowedLight *shadowed = plan->lights; shadowed < plan->lights + plan->count;
+         shadowed++) {
         const Light *light = shadowed->light->source;
-        for (int k = 0; shadowed->light->shadow_group == group && k < shadowed->shadow.map_count; k++) {
+        for (int k = 0; shadowed->light->shadow_group == group && k < shadowed->shadow.map_count;
+             k++) {
             CachedMap *slot = &cache->slots[used++];
             cache->slot_count = MAX(cache->slot_count, used);
             MapKey key = {shadowed->cameras[k], light->culling_mask, light->range};

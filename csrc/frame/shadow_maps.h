@@ -45,8 +45,10 @@ typedef struct {
 } ShadowPlan;
 
 /* Gives a shadow and a group to each light that needs one. These return false if the task stops. */
-bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team team, Arena *arena) PER_ISA(shadows_plan);
-bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter *painters, Team team) PER_ISA(shadows_draw);
+bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team team, Arena *arena)
+    PER_ISA(shadows_plan);
+bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter *painters,
+                  Team team) PER_ISA(shadows_draw);
 
 /* Frees the memory of the slots from `first` on. */
 void shadow_cache_release(ShadowCache *cache, int first) PER_ISA(shadow_cache_release);

@@ -15,7 +15,8 @@ static Box view_slice(const Camera *camera, const Affine *world_from_view, doubl
     for (int corner = 0; corner < 8; corner++) {
         double depth = corner & 4 ? to : from, w = camera->orthographic ? 1 : depth, point[3];
         double y = ((corner & 2 ? camera->height : 0) - 0.5 - camera->cy) / camera->fy;
-        double x = ((corner & 1 ? camera->width : 0) - 0.5 - camera->cx - y * camera->skew) / camera->fx;
+        double x =
+            ((corner & 1 ? camera->width : 0) - 0.5 - camera->cx - y * camera->skew) / camera->fx;
         affine_apply(world_from_view, (double[]){x * w, y * w, depth}, point);
         box_add_point(&slice, point);
     }
@@ -25,7 +26,8 @@ static Box view_slice(const Camera *camera, const Affine *world_from_view, doubl
 ShadowStage shadow_stage(const Scene *scene, const Draw *draws) {
     const Camera *camera = &scene->camera;
     const Affine world_from_view = affine_inverse(&camera->view_from_world);
-    const double eye[3] = {world_from_view.m[0][3], world_from_view.m[1][3], world_from_view.m[2][3]};
+    const double eye[3] = {world_from_view.m[0][3], world_from_view.m[1][3],
+                           world_from_view.m[2][3]};
     ShadowStage stage = {scene, EMPTY_BOX};
     Box seen = EMPTY_BOX;
     double nearest = INFINITY;
@@ -41,7 +43,8 @@ ShadowStage shadow_stage(const Scene *scene, const Draw *draws) {
     if (box_is_empty(&seen))
         return stage;
     Box depths = box_transformed(&seen, &camera->view_from_world);
-    double from = MAX(depths.low[2], camera->near_depth), to = MIN(depths.high[2], camera->far_depth);
+    double from = MAX(depths.low[2], camera->near_depth),
+           to = MIN(depths.high[2], camera->far_depth);
     /* From inside an object's bounds, there is no telling how near its surface is. */
     nearest = nearest > 0 ? MAX(nearest, to / 65536) : to / 256;
     double ratio = to > 108 * nearest ? exact_pow(to / (4 * nearest), 1.0 / (MOST_SLICES - 1)) : 3;
@@ -64,9 +67,11 @@ static bool is_backdrop(const ShadowStage *stage, const Light *light, const Obje
         plane[3] -= affine_determinant(&object->world_from_object) * shape->low[axis];
         double side = light->type == LIGHT_DIRECTIONAL ? 0 : plane[3];
         for (int k = 0; k < 3; k++)
-            side += plane[k] * (light->type == LIGHT_DIRECTIONAL ? -light->forward[k] : light->position[k]);
+            side += plane[k] *
+                    (light->type == LIGHT_DIRECTIONAL ? -light->forward[k] : light->position[k]);
         Box span = box_transformed(&stage->receivers, &heights);
-        double before = side > 0 ? span.high[axis] : -span.low[axis], behind = side > 0 ? -span.low[axis] : span.high[axis];
+        double before = side > 0 ? span.high[axis] : -span.low[axis],
+               behind = side > 0 ? -span.low[axis] : span.high[axis];
         return side != 0 && behind <= 1e-4 * before;
     }
     return false;
@@ -74,8 +79,10 @@ static bool is_backdrop(const ShadowStage *stage, const Light *light, const Obje
 
 bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object) {
     const double position[3] = {light->position[0], light->position[1], light->position[2]};
-    return object_casts_shadows(object) && object->mesh->face_count && light->culling_mask >> object->layer & 1 &&
-           (light->type == LIGHT_DIRECTIONAL || box_distance(&object->bounds, position) <= light->range) &&
+    return object_casts_shadows(object) && object->mesh->face_count &&
+           light->culling_mask >> object->layer & 1 &&
+           (light->type == LIGHT_DIRECTIONAL ||
+            box_distance(&object->bounds, position) <= light->range) &&
            !is_backdrop(stage, light, object);
 }
 
@@ -91,7 +98,9 @@ typedef struct {
 } Outlook;
 
 static double window_size(const Box *window) {
-    return box_is_empty(window) ? 0 : MAX(window->high[0] - window->low[0], window->high[1] - window->low[1]);
+    return box_is_empty(window)
+               ? 0
+               : MAX(window->high[0] - window->low[0], window->high[1] - window->low[1]);
 }
 
 /* `seen` is in the outlook's own frame. */
@@ -113,11 +122,14 @@ static Box window_around(const Outlook *outlook, Box seen) {
 static Box window_around_casters(Outlook *outlook, double largest) {
     const Objects *objects = outlook->stage->scene->objects;
     Box around = EMPTY_BOX;
-    for (const Object *object = objects->items; object < objects->items + objects->count; object++) {
+    for (const Object *object = objects->items; object < objects->items + objects->count;
+         object++) {
         if (!may_cast_shadow(outlook->stage, outlook->light, object))
             continue;
-        Affine view_from_object = affine_product(&outlook->view_from_world, &object->world_from_object);
-        Box seen = box_transformed(&object->mesh->bounds, &view_from_object), window = window_around(outlook, seen);
+        Affine view_from_object =
+            affine_product(&outlook->view_from_world, &object->world_from_object);
+        Box seen = box_transformed(&object->mesh->bounds, &view_from_object),
+            window = window_around(outlook, seen);
         if (box_is_empty(&window) || window_size(&window) > largest)
             continue;
         box_add_box(&around, &window);
@@ -138,13 +150,21 @@ static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *w
         return count;
     int size[2];
     for (int axis = 0; axis < 2; axis++) { /* in whole blocks, as the rasteriser draws them */
-        int texels = (int)ceil((window->high[axis] - window->low[axis]) / texel - 1e-6) + 2 * BORDER;
+        int texels =
+            (int)ceil((window->high[axis] - window->low[axis]) / texel - 1e-6) + 2 * BORDER;
         size[axis] = (int)ceil_divide(texels, BLOCK_SIZE) * BLOCK_SIZE;
     }
-    Camera camera = {outlook->view_from_world, .fx = 1 / texel, .fy = 1 / texel,
-                     .cx = BORDER - 0.5 - window->low[0] / texel, .cy = BORDER - 0.5 - window->low[1] / texel,
-                     .near_depth = outlook->limit ? outlook->reach * 1e-7 : -1e30, .far_depth = INFINITY,
-                     .orthographic = outlook->limit == 0, .width = size[0], .height = size[1], .samples = 1};
+    Camera camera = {outlook->view_from_world,
+                     .fx = 1 / texel,
+                     .fy = 1 / texel,
+                     .cx = BORDER - 0.5 - window->low[0] / texel,
+                     .cy = BORDER - 0.5 - window->low[1] / texel,
+                     .near_depth = outlook->limit ? outlook->reach * 1e-7 : -1e30,
+                     .far_depth = INFINITY,
+                     .orthographic = outlook->limit == 0,
+                     .width = size[0],
+                     .height = size[1],
+                     .samples = 1};
     int place = count;
     for (; place > 0 && windows[place - 1].camera.fx < camera.fx; place--)
         windows[place] = windows[place - 1];
@@ -171,10 +191,12 @@ static int fit_outlook(Outlook *outlook, ShadowWindow *windows, int count) {
     coarser = whole;
     const int pixels = MAX(stage->scene->camera.width, stage->scene->camera.height);
     for (int k = 0; k < stage->slice_count; k++) {
-        Box seen = window_around(outlook, box_transformed(&stage->slices[k], &outlook->view_from_world));
+        Box seen =
+            window_around(outlook, box_transformed(&stage->slices[k], &outlook->view_from_world));
         Box finer = box_intersection(&seen, &whole);
         bool is_blocky = texel_size(outlook, &coarser) > window_size(&seen) / pixels;
-        if (is_blocky && !box_is_empty(&finer) && window_size(&finer) <= window_size(&coarser) / 2) {
+        if (is_blocky && !box_is_empty(&finer) &&
+            window_size(&finer) <= window_size(&coarser) / 2) {
             count = add_window(outlook, &finer, windows, count);
             coarser = finer;
         }
@@ -198,20 +220,28 @@ static int map_resolution(const Camera *camera, const Light *light) {
     return pixels <= 256 ? 512 : pixels <= 1024 || light->type != LIGHT_DIRECTIONAL ? 1024 : 2048;
 }
 
-int fit_shadow_windows(const ShadowStage *stage, const Light *light, ShadowWindow windows[MOST_WINDOWS]) {
+int fit_shadow_windows(const ShadowStage *stage, const Light *light,
+                       ShadowWindow windows[MOST_WINDOWS]) {
     const bool is_directional = light->type == LIGHT_DIRECTIONAL;
-    const bool is_cube = !is_directional && (light->type == LIGHT_POINT || light->cone_tangent > WIDEST_SPOT);
+    const bool is_cube =
+        !is_directional && (light->type == LIGHT_POINT || light->cone_tangent > WIDEST_SPOT);
     const Box *scene_bounds = &stage->scene->objects->bounds;
     double origin[3];
     for (int axis = 0; axis < 3; axis++)
-        origin[axis] = is_directional ? (scene_bounds->low[axis] + scene_bounds->high[axis]) / 2 : light->position[axis];
+        origin[axis] = is_directional ? (scene_bounds->low[axis] + scene_bounds->high[axis]) / 2
+                                      : light->position[axis];
     int count = 0;
     for (int face = 0; face < (is_cube ? 6 : 1); face++) {
         double forward[3];
         for (int axis = 0; axis < 3; axis++)
-            forward[axis] = !is_cube ? light->forward[axis] : axis != face / 2 ? 0.0 : face % 2 ? 1.0 : -1.0;
+            forward[axis] = !is_cube           ? light->forward[axis]
+                            : axis != face / 2 ? 0.0
+                            : face % 2         ? 1.0
+                                               : -1.0;
         Outlook outlook = {stage, light, looking_along(origin, forward),
-                           .limit = is_directional ? 0 : is_cube ? 1 : light->cone_tangent,
+                           .limit = is_directional ? 0
+                                    : is_cube      ? 1
+                                                   : light->cone_tangent,
                            .resolution = map_resolution(&stage->scene->camera, light)};
         count = fit_outlook(&outlook, windows, count);
     }

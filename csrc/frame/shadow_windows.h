@@ -8,7 +8,11 @@
 #include "raster/view.h"
 #include "scene/scene.h"
 
-enum { MOST_SLICES = 4, MOST_SIZE_CLASSES = 2, MOST_WINDOWS = 6 * (1 + MOST_SIZE_CLASSES + MOST_SLICES) };
+enum {
+    MOST_SLICES = 4,
+    MOST_SIZE_CLASSES = 2,
+    MOST_WINDOWS = 6 * (1 + MOST_SIZE_CLASSES + MOST_SLICES)
+};
 
 /* What all lights' windows are fitted to. */
 typedef struct {
@@ -26,7 +30,9 @@ typedef struct {
 ShadowStage shadow_stage(const Scene *scene, const Draw *draws) PER_ISA(shadow_stage);
 
 /* Whether the object must be drawn into the light's maps. */
-bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object) PER_ISA(may_cast_shadow);
+bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object)
+    PER_ISA(may_cast_shadow);
 
 /* Returns the number of windows, which come finest first. */
-int fit_shadow_windows(const ShadowStage *stage, const Light *light, ShadowWindow windows[MOST_WINDOWS]) PER_ISA(fit_shadow_windows);
+int fit_shadow_windows(const ShadowStage *stage, const Light *light,
+                       ShadowWindow windows[MOST_WINDOWS]) PER_ISA(fit_shadow_windows);

@@ -8,7 +8,8 @@ INLINE vfloat mean(const vfloat *values, size_t stride, int samples) {
     if (samples > 2)
         sum += values[2 * stride] + values[3 * stride];
     if (samples > 4)
-        sum += (values[4 * stride] + values[5 * stride]) + (values[6 * stride] + values[7 * stride]);
+        sum +=
+            (values[4 * stride] + values[5 * stride]) + (values[6 * stride] + values[7 * stride]);
     return sum * (1.0f / (float)samples);
 }
 
@@ -17,7 +18,8 @@ void resolve_patch(Patch *patch) {
     patch->samples = 1;
     for (size_t v = 0; samples > 1 && v < PATCH_VECTORS; v++) {
         const vfloat3 *colors = &patch->colors[v * samples];
-        patch->colors[v] = (vfloat3){mean(&colors->x, 3, samples), mean(&colors->y, 3, samples), mean(&colors->z, 3, samples)};
+        patch->colors[v] = (vfloat3){mean(&colors->x, 3, samples), mean(&colors->y, 3, samples),
+                                     mean(&colors->z, 3, samples)};
         if (patch->alphas)
             patch->alphas[v] = mean(&patch->alphas[v * samples], 1, samples);
     }
@@ -42,16 +44,19 @@ INLINE void interleave_row(char *restrict out, const Planar *planar, int row, in
     }
     UNROLLED for (int block = 0; block < PATCH_BLOCKS; block++) {
         float words[4 * BLOCK_SIZE];
-        UNROLLED for (int k = 0; k < channels * BLOCK_SIZE; k++)
-            words[k] = planar->words[k % channels][row_start(row) + block * BLOCK_PIXELS + k / channels];
+        UNROLLED for (int k = 0; k < channels * BLOCK_SIZE; k++) words[k] =
+            planar->words[k % channels][row_start(row) + block * BLOCK_PIXELS + k / channels];
         size_t size = sizeof(float) * channels * BLOCK_SIZE;
         memcpy(out + block * size, words, size);
     }
 }
 
-INLINE void store_rows(const Target *target, const Patch *patch, const Planar *planar, int channels) {
-    const size_t pixel_size = channels ? sizeof(float) * channels : 3, stride = pixel_size * target->width;
-    const int columns = MIN(target->width - patch->x, PATCH_SIZE), rows = MIN(target->height - patch->y, PATCH_SIZE);
+INLINE void store_rows(const Target *target, const Patch *patch, const Planar *planar,
+                       int channels) {
+    const size_t pixel_size = channels ? sizeof(float) * channels : 3,
+                 stride = pixel_size * target->width;
+    const int columns = MIN(target->width - patch->x, PATCH_SIZE),
+              rows = MIN(target->height - patch->y, PATCH_SIZE);
     char *out = target->pixels + stride * patch->y + pixel_size * patch->x;
     for (int row = 0; row < rows; row++, out += stride) {
         if (columns == PATCH_SIZE) {
@@ -64,12 +69,14 @@ INLINE void store_rows(const Target *target, const Patch *patch, const Planar *p
     }
 }
 
-static void encode_patch(const Target *target, const Patch *patch, int count, vfloat *restrict out) {
+static void encode_patch(const Target *target, const Patch *patch, int count,
+                         vfloat *restrict out) {
     const vfloat3 *colors = patch->colors;
     const Encoding encoding = target->encoding;
     if (target->output->channels == 4) {
         for (int v = 0; v < count; v++)
-            out[v] = (vfloat)encode_rgba(encoding, (vfloat4){colors[v].x, colors[v].y, colors[v].z, patch->alphas[v]});
+            out[v] = (vfloat)encode_rgba(
+                encoding, (vfloat4){colors[v].x, colors[v].y, colors[v].z, patch->alphas[v]});
     } else if (!encoding.adjusts && !encoding.gamma) {
         for (int v = 0; v < count; v++)
             out[v] = (vfloat)encode_rgb((Encoding){0}, colors[v]);
@@ -79,7 +86,8 @@ static void encode_patch(const Target *target, const Patch *patch, int count, vf
     }
 }
 
-static void copy_channel(const Output *output, const Patch *patch, int channel, int count, vfloat *restrict out) {
+static void copy_channel(const Output *output, const Patch *patch, int channel, int count,
+                         vfloat *restrict out) {
     bool is_alpha = channel == 3 || output->kind == OUTPUT_ALPHA;
     for (int v = 0; v < count; v++) {
         vfloat value = is_alpha ? patch->alphas[v] : (&patch->colors[v].x)[channel];
@@ -89,7 +97,8 @@ static void copy_channel(const Output *output, const Patch *patch, int channel, 
 
 void store_patch(const Target *target, const Patch *patch) {
     const Output *output = target->output;
-    const int count = patch->is_flat ? 1 : PATCH_VECTORS, planes = output->is_uint8 ? 1 : output->channels;
+    const int count = patch->is_flat ? 1 : PATCH_VECTORS,
+              planes = output->is_uint8 ? 1 : output->channels;
     Planar planar;
     for (int k = 0; k < planes; k++) {
         if (output->is_uint8)

@@ -25,7 +25,8 @@ static Reason reason_for_last_tier(const Light *light, const Tiers *tiers) {
 static void report_object(const Scene *scene, const Tiers *tiers, TierReport row) {
     for (uint32_t k = 0; k < scene->light_count; k++) {
         bool reaches = tiers->reason[k] >= REASON_MAIN;
-        row.reasons[k] = (uint8_t)(reaches ? reason_for_last_tier(&scene->lights[k], tiers) : (Reason)tiers->reason[k]);
+        row.reasons[k] = (uint8_t)(reaches ? reason_for_last_tier(&scene->lights[k], tiers)
+                                           : (Reason)tiers->reason[k]);
         row.weights[k][TIER_SH] = tiers->takes_demoted ? tiers->sh_share[k] : 0;
         row.importance[k] = tiers->importance[k];
         row.pass_index[k] = -1;
@@ -34,13 +35,17 @@ static void report_object(const Scene *scene, const Tiers *tiers, TierReport row
         uint32_t k = tiers->vertex[slot];
         bool is_auto = scene->lights[k].mode == MODE_AUTO;
         row.weights[k][TIER_VERTEX] = tiers->vertex_share[slot];
-        row.reasons[k] = tiers->sh_share[k] > 0 ? REASON_LAST_VERTEX : is_auto ? REASON_BEYOND_COUNT : REASON_NOT_IMPORTANT;
+        row.reasons[k] = tiers->sh_share[k] > 0 ? REASON_LAST_VERTEX
+                         : is_auto              ? REASON_BEYOND_COUNT
+                                                : REASON_NOT_IMPORTANT;
     }
     for (uint32_t place = 0; place < tiers->add_count; place++) {
         uint32_t k = ranked_light(tiers, place);
         bool is_auto = scene->lights[k].mode == MODE_AUTO;
         float share = row.weights[k][TIER_ADD] = add_share(tiers, place);
-        row.reasons[k] = share < 1 ? REASON_LAST_PIXEL : is_auto ? REASON_WITHIN_COUNT : REASON_IMPORTANT;
+        row.reasons[k] = share < 1 ? REASON_LAST_PIXEL
+                         : is_auto ? REASON_WITHIN_COUNT
+                                   : REASON_IMPORTANT;
         row.pass_index[k] = (int32_t)place + 1;
     }
     if (tiers->main != NO_LIGHT) {
@@ -62,8 +67,9 @@ static void report_objects(void *context, size_t begin, size_t end, int worker) 
         const Object *object = &scene->objects->items[index];
         classify(&work->table, object, indirect_for_object(scene, object).term, &tiers);
         size_t first = index * scene->light_count;
-        report_object(scene, &tiers, (TierReport){report->weights + first, report->importance + first,
-                                                  report->pass_index + first, report->reasons + first, NULL});
+        report_object(scene, &tiers,
+                      (TierReport){report->weights + first, report->importance + first,
+                                   report->pass_index + first, report->reasons + first, NULL});
         report->in_view[index] = view_place(&work->view, object, false).mesh != NULL;
     }
 }

@@ -20,15 +20,18 @@ static void cut_into_patches(TileJob *job, bool is_drawn) {
     job->patch_count = 0;
     for (int y = 0; y < MIN(size, view->size[1] - top); y += PATCH_SIZE)
         for (int x = 0; x < MIN(size, view->size[0] - left); x += PATCH_SIZE)
-            job->patches[job->patch_count++] = (Patch){left + x, top + y, is_drawn ? job->tile.planes : NULL,
-                                                       .first_vector = block_vector(x / BLOCK_SIZE, y / BLOCK_SIZE)};
+            job->patches[job->patch_count++] =
+                (Patch){left + x, top + y, is_drawn ? job->tile.planes : NULL,
+                        .first_vector = block_vector(x / BLOCK_SIZE, y / BLOCK_SIZE)};
 }
 
 static void paint_background(const Lighting *lighting, Patch *patch, bool may_be_flat) {
     const bool is_shown = shows_background(lighting) && !patch->alphas;
     patch->is_flat = may_be_flat && (!is_shown || background_is_flat(lighting->scene));
     for (int v = 0; v < (patch->is_flat ? 1 : PATCH_VECTORS); v++) {
-        vfloat3 color = is_shown ? background_color(lighting->scene, &lighting->viewpoint, patch_pixels(patch, v)) : same3(splat(0));
+        vfloat3 color = is_shown ? background_color(lighting->scene, &lighting->viewpoint,
+                                                    patch_pixels(patch, v))
+                                 : same3(splat(0));
         for (int at = v * patch->samples; at < (v + 1) * patch->samples; at++) {
             patch->colors[at] = color;
             if (patch->alphas)
@@ -42,28 +45,33 @@ static void shade_batch(Painter *painter, int choice) {
     forward_shade(&painter->shading);
 }
 
-/* A patch that will be blended over keeps all its samples, in its own part of the tile's colours. */
+/* A patch that will be blended over keeps all its samples, in its own part of the tile's colours.
+ */
 static void shade_patch(const TileJob *job, Patch *patch, bool will_blend) {
     Painter *painter = job->painter;
     const View *view = &job->pass->visibility->view;
     const int within_tile = (1 << view->tile_shift) - 1;
-    int place = (patch->y & within_tile) / PATCH_SIZE * TILE_PATCHES + (patch->x & within_tile) / PATCH_SIZE;
+    int place = (patch->y & within_tile) / PATCH_SIZE * TILE_PATCHES +
+                (patch->x & within_tile) / PATCH_SIZE;
     size_t first = will_blend ? (size_t)place * PATCH_VECTORS * view->samples : 0;
 
     Survey survey = survey_patch(patch, view->samples);
     patch->samples = will_blend || survey.has_edges ? view->samples : 1;
     patch->colors = painter->colors + first;
-    patch->alphas = job->pass->shaded->output->kind == OUTPUT_COLOR ? NULL : painter->alphas + first;
+    patch->alphas =
+        job->pass->shaded->output->kind == OUTPUT_COLOR ? NULL : painter->alphas + first;
     patch->is_flat = false;
     if (survey.last_triangle == NO_TRIANGLE)
-        paint_background(painter->shading.lighting, patch, survey.first_triangle == NO_TRIANGLE && !will_blend && !job->pass->sum);
+        paint_background(painter->shading.lighting, patch,
+                         survey.first_triangle == NO_TRIANGLE && !will_blend && !job->pass->sum);
     paint_patch(painter, patch, &survey, !will_blend, shade_batch, 0);
 }
 
 static void finish_patch(const TilePass *pass, Patch *patch) {
     resolve_patch(patch);
     if (pass->sum) {
-        size_t place = patch->y / PATCH_SIZE * ceil_divide(pass->shaded->width, PATCH_SIZE) + patch->x / PATCH_SIZE;
+        size_t place = patch->y / PATCH_SIZE * ceil_divide(pass->shaded->width, PATCH_SIZE) +
+                       patch->x / PATCH_SIZE;
         vfloat3 *sum = pass->sum + place * PATCH_VECTORS;
         for (int v = 0; v < PATCH_VECTORS; v++)
             sum[v] = pass->is_first ? patch->colors[v] : add3(sum[v], patch->colors[v]);
@@ -77,7 +85,8 @@ static void shade_tile(TileJob *job, bool is_drawn) {
     const TilePass *pass = job->pass;
     const Visibility *visibility = pass->visibility;
     job->painter->shading.fragments.slack = slack_for_samples(visibility->view.samples);
-    size_t blended = sort_blended_faces(job->painter, visibility, job->tile, pass->task, pass->arena);
+    size_t blended =
+        sort_blended_faces(job->painter, visibility, job->tile, pass->task, pass->arena);
     for (int k = 0; k < job->patch_count; k++) {
         shade_patch(job, &job->patches[k], blended);
         if (!blended)
@@ -99,7 +108,8 @@ void run_tile(void *context, size_t index, int worker) {
     job.pass = pass;
     job.painter = &pass->painters[worker];
     job.tile = (Tile){(int)(index % across), (int)(index / across), job.painter->planes};
-    bool is_drawn = visibility_of_tile(pass->visibility, &job.tile, &job.painter->shading.fragments, pass->task);
+    bool is_drawn = visibility_of_tile(pass->visibility, &job.tile, &job.painter->shading.fragments,
+                                       pass->task);
     cut_into_patches(&job, is_drawn);
     if (pass->shaded)
         shade_tile(&job, is_drawn);

@@ -25,7 +25,8 @@ static void place_objects(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
     const Visibility *visibility = context;
     for (size_t k = begin; k < end; k++)
-        visibility->draws[k] = view_place(&visibility->view, &visibility->opaque.objects->items[k], false);
+        visibility->draws[k] =
+            view_place(&visibility->view, &visibility->opaque.objects->items[k], false);
 }
 
 typedef struct {
@@ -57,13 +58,16 @@ static bool bin_blended(Visibility *visibility, const Scene *scene, Team team) {
     if (count == 0)
         return true;
     Layer *layers = task_allocate(team.task, &visibility->arena, sizeof *layers * count);
-    visibility->blend_order = task_allocate(team.task, &visibility->arena, sizeof(uint32_t) * count);
-    visibility->blend_rank = task_allocate(team.task, &visibility->arena, sizeof(uint32_t) * objects);
+    visibility->blend_order =
+        task_allocate(team.task, &visibility->arena, sizeof(uint32_t) * count);
+    visibility->blend_rank =
+        task_allocate(team.task, &visibility->arena, sizeof(uint32_t) * objects);
     if (task_stopped(team.task))
         return false;
     for (uint32_t k = 0, next = 0; k < objects; k++)
         if (draw_is_blended(&visibility->draws[k]))
-            layers[next++] = (Layer){sorting_distance(&scene->camera, &scene->objects->items[k].bounds), k};
+            layers[next++] =
+                (Layer){sorting_distance(&scene->camera, &scene->objects->items[k].bounds), k};
     qsort(layers, count, sizeof *layers, farther_first);
     for (uint32_t rank = 0; rank < count; rank++) {
         visibility->blend_order[rank] = layers[rank].object;
@@ -88,9 +92,11 @@ static bool rebuild(Visibility *visibility, const Scene *scene, Team team) {
     const Objects *objects = scene->objects;
     arena_reset(&visibility->arena);
     visibility->planes = NULL;
-    visibility->view = view_from_camera(&scene->camera, team.threads > 1 ? (size_t)TILES_PER_THREAD * team.threads : 1);
+    visibility->view = view_from_camera(
+        &scene->camera, team.threads > 1 ? (size_t)TILES_PER_THREAD * team.threads : 1);
     visibility->draws = task_allocate(team.task, &visibility->arena, sizeof(Draw) * objects->count);
-    visibility->opaque = visibility->blended = (Bins){&visibility->view, objects, visibility->draws, 0, NULL};
+    visibility->opaque = visibility->blended =
+        (Bins){&visibility->view, objects, visibility->draws, 0, NULL};
     return visibility->draws && cluster_meshes(objects, team) &&
            parallel_ranges(team, objects->count, OBJECTS_PER_JOB, place_objects, visibility) &&
            bins_fill(&visibility->opaque, false, team, &visibility->arena) &&
@@ -111,6 +117,8 @@ bool visibility_of_tile(const Visibility *visibility, Tile *tile, Fragments *cut
         state = &visibility->tile_states[index];
     }
     if (*state == TILE_UNKNOWN)
-        *state = rasterize_with_cutouts(&visibility->opaque, *tile, false, cutouts, task) ? TILE_DRAWN : TILE_EMPTY;
+        *state = rasterize_with_cutouts(&visibility->opaque, *tile, false, cutouts, task)
+                     ? TILE_DRAWN
+                     : TILE_EMPTY;
     return *state == TILE_DRAWN;
 }

@@ -24,10 +24,12 @@ typedef struct {
 bool scenes_share_visibility(const Scene *a, const Scene *b) PER_ISA(scenes_share_visibility);
 
 /* Culls and bins the scene's objects, unless that is done. Returns false if the task stops. */
-bool visibility_prepare(Visibility *visibility, const Scene *scene, Team team) PER_ISA(visibility_prepare);
+bool visibility_prepare(Visibility *visibility, const Scene *scene, Team team)
+    PER_ISA(visibility_prepare);
 /* Has tiles remembered from now on, unless they would take too much memory. */
 bool visibility_keep(Visibility *visibility, Task *task) PER_ISA(visibility_keep);
 
 /* Rasterises a tile into `tile->planes`, or points that at the kept result. Returns whether
  * anything was drawn; if not, the planes hold nothing. `cutouts` is scratch for the alpha test. */
-bool visibility_of_tile(const Visibility *visibility, Tile *tile, Fragments *cutouts, Task *task) PER_ISA(visibility_of_tile);
+bool visibility_of_tile(const Visibility *visibility, Tile *tile, Fragments *cutouts, Task *task)
+    PER_ISA(visibility_of_tile);

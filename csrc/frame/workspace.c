@@ -18,7 +18,8 @@ void workspace_give_back(Workspace *workspace) {
         shadow_cache_release(&workspace->shadows, 0);
     workspace->shadows.objects = NULL;
     workspace->visibility.scene = NULL;
-    Arena *arenas[] = {&workspace->visibility.arena, &workspace->shadows.arena, &workspace->frame_arena, &workspace->pass_arena};
+    Arena *arenas[] = {&workspace->visibility.arena, &workspace->shadows.arena,
+                       &workspace->frame_arena, &workspace->pass_arena};
     for (size_t k = 0; k < COUNT_OF(arenas); k++)
         arena_trim(arenas[k]);
     if (shelf_put(&spares, workspace))

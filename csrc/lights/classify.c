@@ -21,8 +21,8 @@ INLINE vmask misses_pyramid(const LightLanes *lights, vfloat3 offset, vfloat3 ex
     const vfloat3 planes[] = {lights->forward, add3(axis, lights->right), sub3(axis, lights->right),
                               add3(axis, lights->up), sub3(axis, lights->up)};
     vmask misses = less(reach_along(negate3(lights->forward), offset, extent), -lights->range);
-    UNROLLED for (size_t k = 0; k < COUNT_OF(planes); k++)
-        misses |= less(reach_along(planes[k], offset, extent), splat(0));
+    UNROLLED for (size_t k = 0; k < COUNT_OF(planes); k++) misses |=
+        less(reach_along(planes[k], offset, extent), splat(0));
     return misses;
 }
 
@@ -31,12 +31,14 @@ INLINE vint overrule(vint reason, vmask applies, Reason instead) {
 }
 
 /* Culls and weighs every light. Those that remain start out in the SH tier. */
-static void weigh_lights(const LightTable *table, const Object *object, bool has_baked_light, Tiers *tiers) {
+static void weigh_lights(const LightTable *table, const Object *object, bool has_baked_light,
+                         Tiers *tiers) {
     const vfloat3 center = splat3(tiers->center), extent = splat3(tiers->extent);
     const vint layer = splat_int((int32_t)(1u << object->layer));
     for (size_t v = 0; v < table->vectors; v++) {
         const LightLanes *lights = &table->lanes[v];
-        vfloat3 offset = sub3(center, lights->position), gap = positive_part3(sub3(abs3(offset), extent));
+        vfloat3 offset = sub3(center, lights->position),
+                gap = positive_part3(sub3(abs3(offset), extent));
         vfloat range_2 = lights->range * lights->range;
         vmask is_local = mask_not(int_equal(lights->type, splat_int(LIGHT_DIRECTIONAL)));
         vmask in_range = less_equal(dot(gap, gap), range_2);
@@ -44,11 +46,13 @@ static void weigh_lights(const LightTable *table, const Object *object, bool has
 
         vint reason = splat_int(REASON_BEYOND_VERTEX);
         if (any(spots))
-            reason = overrule(reason, spots & misses_pyramid(lights, offset, extent), REASON_OUTSIDE_CONE);
+            reason = overrule(reason, spots & misses_pyramid(lights, offset, extent),
+                              REASON_OUTSIDE_CONE);
         reason = overrule(reason, is_local & mask_not(in_range), REASON_OUT_OF_RANGE);
         if (has_baked_light)
             reason = overrule(reason, int_equal(lights->bake, splat_int(BAKE_BAKED)), REASON_BAKED);
-        reason = overrule(reason, int_equal(lights->culling_mask & layer, splat_int(0)), REASON_MASKED);
+        reason =
+            overrule(reason, int_equal(lights->culling_mask & layer, splat_int(0)), REASON_MASKED);
         reason = overrule(reason, less(lights->intensity, splat(0.001f)), REASON_TOO_DIM);
         if (object->material->model == MODEL_UNLIT)
             reason = splat_int(REASON_UNLIT);
@@ -57,7 +61,8 @@ static void weigh_lights(const LightTable *table, const Object *object, bool has
         vfloat importance = splat(0);
         if (any(reaches)) {
             vfloat nearness = saturate(unity_curve(dot(offset, offset) / range_2));
-            importance = choose(reaches, lights->brightness * choose(is_local, nearness, splat(1)), importance);
+            importance = choose(reaches, lights->brightness * choose(is_local, nearness, splat(1)),
+                                importance);
         }
         store(tiers->importance + v * LANES, importance + 0.0f);
         store(tiers->sh_share + v * LANES, choose(reaches, splat(1), splat(0)));
@@ -111,7 +116,8 @@ static uint32_t rank_lights(const LightTable *table, Tiers *tiers) {
     uint64_t *heap = tiers->ranked;
     uint32_t seen = 0;
     for (uint32_t first = 0; first < scene->light_count; first += LANES) {
-        for (uint32_t left = mask_bits(less(splat(0), load(tiers->sh_share + first))); left; left &= left - 1) {
+        for (uint32_t left = mask_bits(less(splat(0), load(tiers->sh_share + first))); left;
+             left &= left - 1) {
             uint64_t rank = rank_of(table, tiers, first + first_bit(left));
             if (seen == wanted)
                 make_heap(heap, seen);
@@ -134,7 +140,8 @@ static uint32_t rank_lights(const LightTable *table, Tiers *tiers) {
 
 /* The share that a light keeps of the last place in its tier. It falls to 0 as the light below
  * catches up, so that the two swap without a jump. */
-static float fade(const LightTable *table, const Tiers *tiers, int32_t above, uint32_t light, int32_t below) {
+static float fade(const LightTable *table, const Tiers *tiers, int32_t above, uint32_t light,
+                  int32_t below) {
     const Light *lights = table->scene->lights;
     if (!table->scene->blend_lights || above == NO_LIGHT || below == NO_LIGHT ||
         lights[below].mode != lights[light].mode)
@@ -173,7 +180,8 @@ static void choose_vertex_lights(const LightTable *table, Tiers *tiers) {
             continue;
         if (tiers->vertex_count == VERTEX_LIGHTS) {
             const int last = VERTEX_LIGHTS - 1;
-            float share = fade(table, tiers, (int32_t)tiers->vertex[last - 1], tiers->vertex[last], (int32_t)light);
+            float share = fade(table, tiers, (int32_t)tiers->vertex[last - 1], tiers->vertex[last],
+                               (int32_t)light);
             tiers->vertex_share[last] = share;
             tiers->sh_share[tiers->vertex[last]] = 1 - share;
             return;
@@ -188,7 +196,8 @@ void classify(const LightTable *table, const Object *object, Term indirect, Tier
     const Box *box = &object->bounds;
     for (int axis = 0; axis < 3; axis++) {
         bool is_empty = box_is_empty(box);
-        tiers->center[axis] = (float)(is_empty ? object->world_from_object.m[axis][3] : (box->low[axis] + box->high[axis]) / 2);
+        tiers->center[axis] = (float)(is_empty ? object->world_from_object.m[axis][3]
+                                               : (box->low[axis] + box->high[axis]) / 2);
         tiers->extent[axis] = (float)(is_empty ? 0 : (box->high[axis] - box->low[axis]) / 2);
     }
     weigh_lights(table, object, indirect != TERM_AMBIENT, tiers);

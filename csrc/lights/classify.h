@@ -30,10 +30,12 @@ typedef struct {
 } Tiers;
 
 /* Returns false if the task stops. */
-bool tiers_allocate(Tiers *tiers, const LightTable *table, Task *task, Arena *arena) PER_ISA(tiers_allocate);
+bool tiers_allocate(Tiers *tiers, const LightTable *table, Task *task, Arena *arena)
+    PER_ISA(tiers_allocate);
 
 /* `indirect` is the term that gives the object its indirect light. */
-void classify(const LightTable *table, const Object *object, Term indirect, Tiers *tiers) PER_ISA(classify);
+void classify(const LightTable *table, const Object *object, Term indirect, Tiers *tiers)
+    PER_ISA(classify);
 
 /* A rank is the render mode, then the importance, then the index counted downward. */
 enum { RANK_INDEX_BITS = 24 };

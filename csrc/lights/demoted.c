@@ -11,7 +11,8 @@ INLINE vfloat light_at_center(const LightLanes *lights, const Tiers *tiers, vflo
     vfloat3 offset = sub3(lights->position, splat3(tiers->center));
     Distance d = distance_along(offset);
     vmask is_directional = int_equal(lights->type, splat_int(LIGHT_DIRECTIONAL));
-    *direction = choose3(less(splat(0x1p-120f), d.square), scale3(offset, d.inverse), splat3((float[]){0, 1, 0}));
+    *direction = choose3(less(splat(0x1p-120f), d.square), scale3(offset, d.inverse),
+                         splat3((float[]){0, 1, 0}));
     *direction = choose3(is_directional, negate3(lights->forward), *direction);
 
     /* The surface around a light inside an object is no nearer than this, on the whole. */
@@ -22,12 +23,14 @@ INLINE vfloat light_at_center(const LightLanes *lights, const Tiers *tiers, vflo
         vmask uses_it = mask_not(is_directional) & int_equal(lights->falloff, splat_int(falloff));
         Distance distance = falloff == FALLOFF_INVERSE_SQUARE ? outside : d;
         if (any(uses_it))
-            strength = choose(uses_it, demoted_falloff((Falloff)falloff, distance, inverse_range), strength);
+            strength = choose(uses_it, demoted_falloff((Falloff)falloff, distance, inverse_range),
+                              strength);
     }
     return strength;
 }
 
-static void sum_sh(const LightTable *table, const Tiers *tiers, int only_light, float sh[SH_COUNT][3]) {
+static void sum_sh(const LightTable *table, const Tiers *tiers, int only_light,
+                   float sh[SH_COUNT][3]) {
     vfloat3 sums[SUM_VECTORS][SH_COUNT] = {0};
     for (uint32_t v = 0; v < table->vectors; v++) {
         vfloat share = load(tiers->sh_share + (size_t)v * LANES);
@@ -40,8 +43,8 @@ static void sum_sh(const LightTable *table, const Tiers *tiers, int only_light, 
         vfloat strength = light_at_center(&table->lanes[v], tiers, &direction), lobe[SH_COUNT];
         vfloat3 color = scale3(table->lanes[v].color, strength * share);
         sh_lobe(direction, lobe);
-        UNROLLED for (int k = 0; k < SH_COUNT; k++)
-            sum[k] = choose3(counted, along3(color, lobe[k], sum[k]), sum[k]);
+        UNROLLED for (int k = 0; k < SH_COUNT; k++) sum[k] =
+            choose3(counted, along3(color, lobe[k], sum[k]), sum[k]);
     }
     for (int k = 0; k < SH_COUNT; k++) {
         for (int step = SUM_VECTORS / 2; step > 0; step /= 2)
@@ -53,7 +56,8 @@ static void sum_sh(const LightTable *table, const Tiers *tiers, int only_light, 
     }
 }
 
-void demoted_collect(const LightTable *table, const Tiers *tiers, const Viewpoint *viewpoint, Selection selection, DemotedLights *out) {
+void demoted_collect(const LightTable *table, const Tiers *tiers, const Viewpoint *viewpoint,
+                     Selection selection, DemotedLights *out) {
     *out = (DemotedLights){.has_sh = tiers->has_sh && selection.terms & TERM_SH};
     if (out->has_sh)
         sum_sh(table, tiers, selection.light, out->sh);
@@ -72,14 +76,16 @@ void demoted_collect(const LightTable *table, const Tiers *tiers, const Viewpoin
 
 INLINE vfloat3 where_positive(vfloat3 whole, vfloat3 part) {
     const vfloat zero = splat(0);
-    return (vfloat3){choose(less(zero, whole.x), part.x, zero), choose(less(zero, whole.y), part.y, zero),
+    return (vfloat3){choose(less(zero, whole.x), part.x, zero),
+                     choose(less(zero, whole.y), part.y, zero),
                      choose(less(zero, whole.z), part.z, zero)};
 }
 
 /* The Standard shader leaves the constant and linear parts of SH to each pixel. */
 INLINE bool splits_sh(const Object *object) { return object->material->model == MODEL_STANDARD; }
 
-static vfloat3 light_vertices(const DemotedLights *all, const DemotedLights *part, bool split_sh, vfloat3 position, vfloat3 normal) {
+static vfloat3 light_vertices(const DemotedLights *all, const DemotedLights *part, bool split_sh,
+                              vfloat3 position, vfloat3 normal) {
     vfloat3 sum = same3(splat(0));
     if (part->has_sh && split_sh) {
         sum = sh_quadratic(part->sh, normal);
@@ -92,7 +98,8 @@ static vfloat3 light_vertices(const DemotedLights *all, const DemotedLights *par
         vfloat3 offset = sub3(splat3(light->position), position);
         Distance d = distance_along(offset);
         vfloat strength = demoted_falloff(light->falloff, d, splat(light->inverse_range));
-        sum = along3(splat3(light->color), positive_part(dot(normal, offset) * d.inverse) * strength, sum);
+        sum = along3(splat3(light->color),
+                     positive_part(dot(normal, offset) * d.inverse) * strength, sum);
     }
     return sum;
 }
@@ -101,43 +108,51 @@ typedef struct {
     vfloat3 position, normal;
 } Vertices;
 
-INLINE Vertices load_vertices(const Object *object, const Mesh *mesh, const float eye_from_object[3][4], vint indices) {
-    return (Vertices){transform_point(eye_from_object, gather3(mesh->attributes[ATTRIBUTE_POSITION], indices)),
-                      world_normal(object, gather3(mesh->attributes[ATTRIBUTE_NORMAL], indices))};
+INLINE Vertices load_vertices(const Object *object, const Mesh *mesh,
+                              const float eye_from_object[3][4], vint indices) {
+    return (Vertices){
+        transform_point(eye_from_object, gather3(mesh->attributes[ATTRIBUTE_POSITION], indices)),
+        world_normal(object, gather3(mesh->attributes[ATTRIBUTE_NORMAL], indices))};
 }
 
-void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint, const Object *object, const Mesh *mesh, uint32_t begin, uint32_t end) {
+void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
+                            const Object *object, const Mesh *mesh, uint32_t begin, uint32_t end) {
     float eye_from_object[3][4];
     map_to_eye(viewpoint, &object->world_from_object, eye_from_object);
     for (uint32_t first = begin; first < end; first += LANES) {
         vint indices = imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
         Vertices at = load_vertices(object, mesh, eye_from_object, indices);
-        vfloat3 color = light_vertices(&demoted->all, &demoted->all, splits_sh(object), at.position, at.normal);
+        vfloat3 color =
+            light_vertices(&demoted->all, &demoted->all, splits_sh(object), at.position, at.normal);
         store_rows3(demoted->vertex_colors + (size_t)3 * first, color, end - first);
     }
 }
 
 /* Gives the same bits as interpolating `vertex_colors` would. */
-static void interpolate_from_corners(const Demoted *demoted, const DemotedLights *part, const Fragments *f, vfloat4 *out) {
+static void interpolate_from_corners(const Demoted *demoted, const DemotedLights *part,
+                                     const Fragments *f, vfloat4 *out) {
     vfloat3 colors[3] = {0};
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         for (int k = 0; k < 3 && f->has_new_faces[v]; k++) {
             Vertices at = load_vertices(f->object, f->mesh, f->eye_from_object, f->corners[v][k]);
-            colors[k] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position, scale3(at.normal, f->side[v]));
+            colors[k] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position,
+                                       scale3(at.normal, f->side[v]));
         }
-        vfloat3 color = weigh3(colors[0], sub3(colors[1], colors[0]), sub3(colors[2], colors[0]), f->weights[v]);
+        vfloat3 color = weigh3(colors[0], sub3(colors[1], colors[0]), sub3(colors[2], colors[0]),
+                               f->weights[v]);
         out[v] = (vfloat4){color.x, color.y, color.z, splat(0)};
     }
 }
 
-static void interpolate_demoted(const Demoted *demoted, const DemotedLights *part, const Fragments *f, vfloat4 *out) {
+static void interpolate_demoted(const Demoted *demoted, const DemotedLights *part,
+                                const Fragments *f, vfloat4 *out) {
     if (demoted->vertex_colors && part == &demoted->all)
         interpolate_rows(f, demoted->vertex_colors, 3, out);
     else
         interpolate_from_corners(demoted, part, f, out);
     if (!part->has_sh || !splits_sh(f->object))
         return;
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat3 sum = add3(xyz(out[v]), sh_linear(part->sh, f->normal[v]));
         out[v] = (vfloat4){sum.x, sum.y, sum.z, splat(0)};
     }
@@ -149,7 +164,7 @@ void demoted_add(const Demoted *demoted, Fragments *f, vfloat3 *diffuse) {
     interpolate_demoted(demoted, demoted->part ? demoted->part : &demoted->all, f, part);
     if (clamps && demoted->part)
         interpolate_demoted(demoted, &demoted->all, f, whole);
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat3 light = xyz(part[v]);
         if (clamps)
             light = where_positive(demoted->part ? xyz(whole[v]) : light, light);

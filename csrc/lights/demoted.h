@@ -28,10 +28,13 @@ typedef struct {
 } Demoted;
 
 /* Collects the selected lights of the two tiers. */
-void demoted_collect(const LightTable *table, const Tiers *tiers, const Viewpoint *viewpoint, Selection selection, DemotedLights *out) PER_ISA(demoted_collect);
+void demoted_collect(const LightTable *table, const Tiers *tiers, const Viewpoint *viewpoint,
+                     Selection selection, DemotedLights *out) PER_ISA(demoted_collect);
 
 /* Fills `vertex_colors` from `begin`, a multiple of 16, to `end`. */
-void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint, const Object *object, const Mesh *mesh, uint32_t begin, uint32_t end) PER_ISA(demoted_light_vertices);
+void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
+                            const Object *object, const Mesh *mesh, uint32_t begin, uint32_t end)
+    PER_ISA(demoted_light_vertices);
 
 /* Adds to `diffuse`. Needs the normals, the weights and, without `vertex_colors`, the face. */
 void demoted_add(const Demoted *demoted, Fragments *f, vfloat3 *diffuse) PER_ISA(demoted_add);

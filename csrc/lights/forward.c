@@ -18,16 +18,18 @@ static void start_with_indirect_light(Shading *restrict s) {
         fill3(f, s->diffuse, scale3(splat3(indirect->sh[0]), scale));
     } else if (indirect->term == TERM_LIGHTMAP) {
         sample_map(f, &f->object->lightmap);
-        EACH_VECTOR(v, f) s->diffuse[v] = scale3(xyz(f->texels[v]), scale);
+        EACH_VECTOR (v, f)
+            s->diffuse[v] = scale3(xyz(f->texels[v]), scale);
     } else {
-        EACH_VECTOR(v, f) s->diffuse[v] = scale3(positive_part3(sh_evaluate(indirect->sh, f->normal[v])), scale);
+        EACH_VECTOR (v, f)
+            s->diffuse[v] = scale3(positive_part3(sh_evaluate(indirect->sh, f->normal[v])), scale);
     }
 }
 
 static void occlude(Shading *s) {
     Fragments *f = &s->fragments;
     sample_map(f, &s->material->maps[MAP_OCCLUSION]);
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         s->occlusion[v] = mix(splat(1), f->texels[v].x, splat(s->material->occlusion_strength));
         s->diffuse[v] = scale3(s->diffuse[v], s->occlusion[v]);
     }
@@ -36,16 +38,20 @@ static void occlude(Shading *s) {
 static void add_pixel_lights(Shading *s, const ModelPasses *model) {
     const ObjectLighting *plan = s->plan;
     const uint32_t count = plan->pixel_light_count;
-    const BatchBounds bounds = plan->has_local_lights ? batch_bounds(&s->fragments) : (BatchBounds){0};
+    const BatchBounds bounds =
+        plan->has_local_lights ? batch_bounds(&s->fragments) : (BatchBounds){0};
     for (uint32_t first = 0; first < count; first += LANES) {
         vmask near = first_lanes(count - first);
         if (plan->has_local_lights)
-            near &= spheres_reach(s->lighting->spheres, choose_int(near, load_int(plan->pixel_lights + first), splat_int(0)), &bounds);
+            near &= spheres_reach(
+                s->lighting->spheres,
+                choose_int(near, load_int(plan->pixel_lights + first), splat_int(0)), &bounds);
         for (uint32_t left = mask_bits(near); left; left &= left - 1) {
             uint32_t place = first + first_bit(left);
             const PlacedLight *placed = &s->lighting->lights[plan->pixel_lights[place]];
             PixelLight light;
-            if (pixel_light_prepare(placed, place + 1 == count ? plan->last_share : 1, &s->fragments, &bounds, &s->masks, &light))
+            if (pixel_light_prepare(placed, place + 1 == count ? plan->last_share : 1,
+                                    &s->fragments, &bounds, &s->masks, &light))
                 model->add_light(s, &light);
         }
     }
@@ -70,7 +76,8 @@ static void start_with_emission(Shading *s) {
     if (!(s->plan->terms & TERM_EMISSION))
         fill3(f, f->color, same3(splat(0)));
     else if (s->material->model == MODEL_UNLIT)
-        EACH_VECTOR(v, f) f->color[v] = scattering_albedo(s, v);
+        EACH_VECTOR (v, f)
+            f->color[v] = scattering_albedo(s, v);
     else
         surface_emit(f);
 }
@@ -79,7 +86,7 @@ static void apply_fog(Shading *s) {
     Fragments *f = &s->fragments;
     const Fog *fog = &s->lighting->scene->fog;
     const vfloat3 color = shows_background(s->lighting) ? splat3(fog->color) : same3(splat(0));
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat clearness = fog_clearness(fog, f->depth[v]), haze = 1.0f - clearness;
         if (material_is_blended(s->material))
             haze *= s->opacity[v];
@@ -93,12 +100,14 @@ void forward_shade(Shading *s) {
     interpolate_geometry(f, s->plan->needs);
     surface_albedo(f);
     if (material_is_blended(material))
-        EACH_VECTOR(v, f) s->opacity[v] = saturate(alpha_at(f, v));
+        EACH_VECTOR (v, f)
+            s->opacity[v] = saturate(alpha_at(f, v));
     start_with_emission(s);
     if (material->model != MODEL_UNLIT)
         light_surface(s);
     if (material->blend_mode == BLEND_FADE)
-        EACH_VECTOR(v, f) f->color[v] = scale3(f->color[v], s->opacity[v]);
+        EACH_VECTOR (v, f)
+            f->color[v] = scale3(f->color[v], s->opacity[v]);
     if (s->lighting->scene->fog.mode != FOG_NONE)
         apply_fog(s);
 }

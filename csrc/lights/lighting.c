@@ -21,13 +21,16 @@ bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *a
     for (size_t k = 0; k < scene->light_count; k++) {
         const Light *light = &scene->lights[k];
         PlacedLight *placed = &lighting->lights[k];
-        *placed = (PlacedLight){light, .inverse_range = 1 / light->range,
-                                .cookie = light->cookie < 0 ? NULL : &scene->cookies[light->cookie]};
+        *placed =
+            (PlacedLight){light, .inverse_range = 1 / light->range,
+                          .cookie = light->cookie < 0 ? NULL : &scene->cookies[light->cookie]};
         float *sphere = lighting->spheres + 4 * k;
         for (int axis = 0; axis < 3; axis++)
-            sphere[axis] = placed->position[axis] = (float)(light->position[axis] - lighting->viewpoint.eye[axis]);
+            sphere[axis] = placed->position[axis] =
+                (float)(light->position[axis] - lighting->viewpoint.eye[axis]);
         /* Widened by more than the falloff's rounding. */
-        sphere[3] = light->type == LIGHT_DIRECTIONAL ? INFINITY : light->range * light->range * 1.0001f;
+        sphere[3] =
+            light->type == LIGHT_DIRECTIONAL ? INFINITY : light->range * light->range * 1.0001f;
     }
     return light_table_build(&lighting->table, scene, task, arena);
 }
@@ -43,7 +46,8 @@ typedef struct {
     } *workers;
 } Planning;
 
-static void add_pixel_light(const Lighting *lighting, ObjectLighting *plan, uint32_t light, int pass, float share) {
+static void add_pixel_light(const Lighting *lighting, ObjectLighting *plan, uint32_t light,
+                            int pass, float share) {
     const Selection selection = lighting->selection;
     const PlacedLight *placed = &lighting->lights[light];
     if (!(selection.terms & (pass ? TERM_ADD : TERM_MAIN)) || !selects_light(selection, light) ||
@@ -56,16 +60,19 @@ static void add_pixel_light(const Lighting *lighting, ObjectLighting *plan, uint
 }
 
 static void plan_pixel_lights(const Planning *work, const Tiers *tiers, ObjectLighting *plan) {
-    plan->pixel_lights = task_allocate(work->task, work->arena, sizeof(int32_t) * (tiers->add_count + 1));
+    plan->pixel_lights =
+        task_allocate(work->task, work->arena, sizeof(int32_t) * (tiers->add_count + 1));
     if (!plan->pixel_lights)
         return;
     if (tiers->main != NO_LIGHT)
         add_pixel_light(work->lighting, plan, (uint32_t)tiers->main, 0, 1);
     for (uint32_t place = 0; place < tiers->add_count; place++)
-        add_pixel_light(work->lighting, plan, ranked_light(tiers, place), (int)place + 1, add_share(tiers, place));
+        add_pixel_light(work->lighting, plan, ranked_light(tiers, place), (int)place + 1,
+                        add_share(tiers, place));
 }
 
-static void plan_demoted_lights(const Planning *work, size_t index, const Tiers *tiers, ObjectLighting *plan) {
+static void plan_demoted_lights(const Planning *work, size_t index, const Tiers *tiers,
+                                ObjectLighting *plan) {
     const Lighting *lighting = work->lighting;
     const uint32_t both = TERM_VERTEX | TERM_SH;
     if (!(plan->terms & both) || (tiers->vertex_count == 0 && !tiers->has_sh))
@@ -79,16 +86,19 @@ static void plan_demoted_lights(const Planning *work, size_t index, const Tiers 
     if ((plan->terms & both) != both || lighting->selection.light != EVERY) {
         DemotedLights *part = task_allocate(work->task, work->arena, sizeof *part);
         if (part)
-            demoted_collect(&lighting->table, tiers, &lighting->viewpoint, lighting->selection, part);
+            demoted_collect(&lighting->table, tiers, &lighting->viewpoint, lighting->selection,
+                            part);
         demoted->part = part;
     }
     /* Lighting every vertex pays unless there are more of them than the fragments have corners. */
     const Draw *draw = &work->draws[index];
-    if (!demoted->part && draw->front_sign != 0 && (float)draw->mesh->vertex_count < 2 * draw->screen_area)
+    if (!demoted->part && draw->front_sign != 0 &&
+        (float)draw->mesh->vertex_count < 2 * draw->screen_area)
         work->stored_vertices[index] = draw->mesh->vertex_count;
 }
 
-static float indirect_scale(const Lighting *lighting, const Material *material, const ObjectLighting *plan) {
+static float indirect_scale(const Lighting *lighting, const Material *material,
+                            const ObjectLighting *plan) {
     const Selection selection = lighting->selection;
     uint32_t passes = material->ambient_per_pass ? 1 + plan->add_passes : 1;
     if (!(selection.terms & plan->indirect.term) || lighting->shadow_group != 0)
@@ -112,7 +122,8 @@ static void plan_objects(void *context, size_t begin, size_t end, int worker) {
         bool has_base = selects_pass(lighting->selection, 0) && lighting->shadow_group == 0;
         *plan = (ObjectLighting){
             .terms = has_base ? lighting->selection.terms : 0,
-            .needs = surface_needs(object) | model_needs(object->material) | (scene->fog.mode ? NEED_DEPTH : 0),
+            .needs = surface_needs(object) | model_needs(object->material) |
+                     (scene->fog.mode ? NEED_DEPTH : 0),
             .indirect = indirect_for_object(scene, object),
         };
         classify(&lighting->table, object, plan->indirect.term, tiers);
@@ -128,7 +139,8 @@ static void light_vertices(void *context, size_t index, uint32_t begin, uint32_t
     const Planning *work = context;
     const Lighting *lighting = work->lighting;
     demoted_light_vertices(lighting->objects[index].demoted, &lighting->viewpoint,
-                           &lighting->scene->objects->items[index], work->draws[index].mesh, begin, end);
+                           &lighting->scene->objects->items[index], work->draws[index].mesh, begin,
+                           end);
 }
 
 static bool store_vertex_colors(Planning *work, Team team) {
@@ -141,23 +153,29 @@ static bool store_vertex_colors(Planning *work, Team team) {
             *vertices = 0;
         total += *vertices;
         if (*vertices)
-            plan->demoted->vertex_colors = task_allocate(team.task, work->arena, sizeof(float[3]) * *vertices);
+            plan->demoted->vertex_colors =
+                task_allocate(team.task, work->arena, sizeof(float[3]) * *vertices);
         else if (work->draws[k].mesh && plan->demoted)
             plan->needs |= NEED_FACE;
     }
-    return parallel_pieces(team, work->stored_vertices, count, VERTICES_PER_JOB, light_vertices, work);
+    return parallel_pieces(team, work->stored_vertices, count, VERTICES_PER_JOB, light_vertices,
+                           work);
 }
 
-bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, int shadow_group, Team team, Arena *arena) {
+bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, int shadow_group,
+                   Team team, Arena *arena) {
     const uint32_t count = lighting->scene->objects->count;
     lighting->selection = selection;
     lighting->shadow_group = shadow_group;
     lighting->objects = task_allocate(team.task, arena, sizeof(ObjectLighting) * count);
-    Planning work = {lighting, draws, team.task, arena, task_allocate(team.task, arena, sizeof(size_t) * count)};
+    Planning work = {lighting, draws, team.task, arena,
+                     task_allocate(team.task, arena, sizeof(size_t) * count)};
     work.workers = task_allocate(team.task, arena, sizeof *work.workers * team.threads);
     if (!work.workers)
         return false;
     memset(work.workers, 0, sizeof *work.workers * team.threads);
-    size_t objects_per_job = ceil_divide(LIGHT_VECTORS_PER_JOB, lighting->table.vectors + OBJECT_OVERHEAD);
-    return parallel_ranges(team, count, objects_per_job, plan_objects, &work) && store_vertex_colors(&work, team);
+    size_t objects_per_job =
+        ceil_divide(LIGHT_VECTORS_PER_JOB, lighting->table.vectors + OBJECT_OVERHEAD);
+    return parallel_ranges(team, count, objects_per_job, plan_objects, &work) &&
+           store_vertex_colors(&work, team);
 }

@@ -34,8 +34,10 @@ typedef struct {
 } Lighting;
 
 /* These return false if the task stops. */
-bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *arena) PER_ISA(lighting_begin);
-bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, int shadow_group, Team team, Arena *arena) PER_ISA(lighting_plan);
+bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *arena)
+    PER_ISA(lighting_begin);
+bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, int shadow_group,
+                   Team team, Arena *arena) PER_ISA(lighting_plan);
 
 INLINE bool shows_background(const Lighting *lighting) {
     return lighting->selection.terms & TERM_BACKGROUND && lighting->shadow_group == 0;

@@ -24,7 +24,7 @@ typedef struct {
     /* Starts as the indirect, vertex and SH light, times the occlusion. */
     vfloat3 diffuse[BATCH_VECTORS];
     vfloat opacity[BATCH_VECTORS + 1]; /* of a blended surface */
-    vfloat occlusion[BATCH_VECTORS]; /* if the material has the map */
+    vfloat occlusion[BATCH_VECTORS];   /* if the material has the map */
     union {
         PhongScratch phong;
         StandardScratch standard;

@@ -1,4 +1,5 @@
-/* Diffuse light is summed in `diffuse` and meets the albedo once; highlights go straight to `color`. */
+/* Diffuse light is summed in `diffuse` and meets the albedo once; highlights go straight to
+ * `color`. */
 #include "lights/models.h"
 #include "shade/phong.h"
 
@@ -8,18 +9,20 @@ static void begin(Shading *restrict s) {
     if (highlight == HIGHLIGHT_NONE || s->plan->pixel_light_count == 0)
         return;
     /* r.v equals l.mirror(v), so one reflection serves every light. */
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat3 to_eye = toward_eye(f->viewpoint, f->position[v]);
-        s->phong.lobe_axis[v] = highlight == HIGHLIGHT_PHONG ? mirror(to_eye, f->normal[v]) : to_eye;
+        s->phong.lobe_axis[v] =
+            highlight == HIGHLIGHT_PHONG ? mirror(to_eye, f->normal[v]) : to_eye;
     }
 }
 
 /* Also lists the vectors that have a highlight, most having none, and returns their number. */
-INLINE int add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight, bool wraps, uint8_t *restrict shining) {
+INLINE int add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight, bool wraps,
+                       uint8_t *restrict shining) {
     const Fragments *f = &s->fragments;
     const vfloat least_highlight = splat(s->material->least_highlight);
     int count = 0;
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         Incident in = incident_light(&light, f, v);
         vfloat n_dot_l = dot(f->normal[v], in.offset) * in.inverse_distance;
         vfloat received = (wraps ? half_lambert(n_dot_l) : lambert(n_dot_l)) * in.attenuation;
@@ -27,8 +30,9 @@ INLINE int add_diffuse(Shading *restrict s, PixelLight light, Highlight highligh
         if (highlight == HIGHLIGHT_NONE)
             continue;
         vfloat3 axis = s->phong.lobe_axis[v];
-        vfloat cosine = highlight == HIGHLIGHT_PHONG ? dot(axis, in.offset) * in.inverse_distance
-                                                     : halfway_cosine(f->normal[v], incident_direction(&in), axis);
+        vfloat cosine = highlight == HIGHLIGHT_PHONG
+                            ? dot(axis, in.offset) * in.inverse_distance
+                            : halfway_cosine(f->normal[v], incident_direction(&in), axis);
         s->phong.cosine[count] = cosine;
         s->phong.attenuation[count] = in.attenuation;
         shining[count] = (uint8_t)v;
@@ -37,14 +41,16 @@ INLINE int add_diffuse(Shading *restrict s, PixelLight light, Highlight highligh
     return count;
 }
 
-INLINE void add_highlights(Shading *restrict s, const PixelLight *light, const uint8_t *shining, int count) {
+INLINE void add_highlights(Shading *restrict s, const PixelLight *light, const uint8_t *shining,
+                           int count) {
     const float shininess = s->material->shininess;
     const vfloat least_highlight = splat(s->material->least_highlight);
     const vfloat3 color = mul3(splat3(light->color), splat3(s->material->specular_color));
     for (int k = 0; k < count; k++) {
         vfloat cosine = s->phong.cosine[k];
-        vfloat strength = choose(less(least_highlight, cosine),
-                                 highlight_power(cosine, shininess) * s->phong.attenuation[k], splat(0));
+        vfloat strength =
+            choose(less(least_highlight, cosine),
+                   highlight_power(cosine, shininess) * s->phong.attenuation[k], splat(0));
         int v = shining[k];
         vfloat3 tinted = light->cookie ? mul3(color, xyz(light->cookie[v])) : color;
         s->fragments.color[v] = along3(tinted, strength, s->fragments.color[v]);
@@ -53,13 +59,16 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, const u
 
 static void add_light(Shading *s, const PixelLight *light) {
     const Material *material = s->material;
-    bool is_usual = material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
+    bool is_usual =
+        material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
     uint8_t shining[BATCH_VECTORS];
     int count;
     if (is_usual && light->is_directional)
-        count = add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false, shining);
+        count = add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false,
+                            shining);
     else if (is_usual && light->falloff == FALLOFF_LINEAR)
-        count = add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false, shining);
+        count = add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false,
+                            shining);
     else
         count = add_diffuse(s, *light, material->highlight, material->half_lambert, shining);
     add_highlights(s, light, shining, count);
@@ -67,7 +76,8 @@ static void add_light(Shading *s, const PixelLight *light) {
 
 static void finish(Shading *restrict s) {
     Fragments *f = &s->fragments;
-    EACH_VECTOR(v, f) f->color[v] = fma3(scattering_albedo(s, v), s->diffuse[v], f->color[v]);
+    EACH_VECTOR (v, f)
+        f->color[v] = fma3(scattering_albedo(s, v), s->diffuse[v], f->color[v]);
 }
 
 const ModelPasses PHONG_PASSES = {begin, add_light, finish};

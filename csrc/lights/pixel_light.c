@@ -6,7 +6,7 @@
 
 BatchBounds batch_bounds(const Fragments *f) {
     vfloat3 low = same3(splat(INFINITY)), high = negate3(low);
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         low = min3(f->position[v], low);
         high = max3(f->position[v], high);
     }
@@ -16,7 +16,8 @@ BatchBounds batch_bounds(const Fragments *f) {
     for (int axis = 0; axis < 3; axis++) {
         bounds.center[axis] = (from[axis] + to[axis]) / 2;
         /* Widened by more than the rounding here and in the falloff. */
-        bounds.extent[axis] = (to[axis] - from[axis]) * 0.5001f + fabsf(bounds.center[axis]) * 0x1p-21f;
+        bounds.extent[axis] =
+            (to[axis] - from[axis]) * 0.5001f + fabsf(bounds.center[axis]) * 0x1p-21f;
     }
     return bounds;
 }
@@ -40,7 +41,8 @@ static bool cone_misses(const PlacedLight *placed, const BatchBounds *bounds) {
 INLINE vfloat3 seen_from(const PlacedLight *placed, vfloat3 position) {
     const Light *light = placed->source;
     vfloat3 offset = sub3(position, splat3(placed->position));
-    return (vfloat3){dot(offset, splat3(light->right)), dot(offset, splat3(light->up)), dot(offset, splat3(light->forward))};
+    return (vfloat3){dot(offset, splat3(light->right)), dot(offset, splat3(light->up)),
+                     dot(offset, splat3(light->forward))};
 }
 
 INLINE vfloat cone_strength(const PlacedLight *placed, vfloat3 p) {
@@ -58,33 +60,40 @@ INLINE vfloat cone_strength(const PlacedLight *placed, vfloat3 p) {
 INLINE vfloat2 cookie_place(const Light *light, vfloat3 p) {
     if (light->type == LIGHT_POINT) {
         vfloat level = vsqrt(vfma(p.x, p.x, p.z * p.z));
-        return (vfloat2){scale_add(vatan2(p.x, p.z), 0.5f / PI_FLOAT, 0.5f), vatan2(level, p.y) * (1 / PI_FLOAT)};
+        return (vfloat2){scale_add(vatan2(p.x, p.z), 0.5f / PI_FLOAT, 0.5f),
+                         vatan2(level, p.y) * (1 / PI_FLOAT)};
     }
-    vfloat per_size = 1.0f / (light->type == LIGHT_SPOT ? p.z * (2 * light->cone_tangent) : splat(light->cookie_size));
+    vfloat per_size = 1.0f / (light->type == LIGHT_SPOT ? p.z * (2 * light->cone_tangent)
+                                                        : splat(light->cookie_size));
     return (vfloat2){vfma(p.x, per_size, splat(0.5f)), vfma(-p.y, per_size, splat(0.5f))};
 }
 
 static void project_cookie(const PlacedLight *placed, const Fragments *f, vfloat4 *out) {
     vfloat2 places[BATCH_VECTORS];
-    EACH_VECTOR(v, f) places[v] = cookie_place(placed->source, seen_from(placed, f->position[v]));
+    EACH_VECTOR (v, f)
+        places[v] = cookie_place(placed->source, seen_from(placed, f->position[v]));
     sample_texture(placed->cookie, places, NULL, f->vectors, out);
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat4 texel = out[v];
         out[v] = (vfloat4){texel.x * texel.w, texel.y * texel.w, texel.z * texel.w, texel.w};
     }
 }
 
-bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments *f, const BatchBounds *bounds, LightMasks *masks, PixelLight *light) {
+bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments *f,
+                         const BatchBounds *bounds, LightMasks *masks, PixelLight *light) {
     const Light *source = placed->source;
-    *light = (PixelLight){source->type == LIGHT_DIRECTIONAL, source->falloff, .inverse_range = placed->inverse_range};
+    *light = (PixelLight){source->type == LIGHT_DIRECTIONAL, source->falloff,
+                          .inverse_range = placed->inverse_range};
     for (int axis = 0; axis < 3; axis++) {
-        light->place[axis] = light->is_directional ? -source->forward[axis] : placed->position[axis];
+        light->place[axis] =
+            light->is_directional ? -source->forward[axis] : placed->position[axis];
         light->color[axis] = source->color[axis] * share;
     }
     if (source->type == LIGHT_SPOT) {
         if (cone_misses(placed, bounds))
             return false;
-        EACH_VECTOR(v, f) masks->cone[v] = cone_strength(placed, seen_from(placed, f->position[v]));
+        EACH_VECTOR (v, f)
+            masks->cone[v] = cone_strength(placed, seen_from(placed, f->position[v]));
         light->cone = masks->cone;
     }
     if (placed->cookie) {
@@ -92,7 +101,7 @@ bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments
         light->cookie = masks->cookie;
     }
     if (placed->shadow && object_takes_shadows(f->object)) {
-        EACH_VECTOR(v, f) {
+        EACH_VECTOR (v, f) {
             vmask lit = light->cone ? less(splat(0), light->cone[v]) : first_lanes(LANES);
             masks->shadow[v] = shadow_visibility(placed->shadow, f, v, lit);
         }

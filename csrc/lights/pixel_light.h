@@ -39,12 +39,15 @@ BatchBounds batch_bounds(const Fragments *f) PER_ISA(batch_bounds);
 /* Which lanes' lights may reach the box. A row of `spheres` is a position and a squared range. */
 INLINE vmask spheres_reach(const float *spheres, vint lights, const BatchBounds *bounds) {
     vfloat4 sphere = gather4(spheres, lights * 4);
-    vfloat3 gap = positive_part3(sub3(abs3(sub3(xyz(sphere), splat3(bounds->center))), splat3(bounds->extent)));
+    vfloat3 gap = positive_part3(
+        sub3(abs3(sub3(xyz(sphere), splat3(bounds->center))), splat3(bounds->extent)));
     return less_equal(dot(gap, gap), sphere.w);
 }
 
 /* Works out the light's masks for a batch. Returns false if it adds nothing there. */
-bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments *f, const BatchBounds *bounds, LightMasks *masks, PixelLight *light) PER_ISA(pixel_light_prepare);
+bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments *f,
+                         const BatchBounds *bounds, LightMasks *masks, PixelLight *light)
+    PER_ISA(pixel_light_prepare);
 
 typedef struct {
     vfloat3 offset;          /* toward the light */
@@ -70,9 +73,13 @@ INLINE Incident incident_light(const PixelLight *light, const Fragments *f, int 
     return in;
 }
 
-INLINE vfloat3 incident_direction(const Incident *in) { return scale3(in->offset, in->inverse_distance); }
+INLINE vfloat3 incident_direction(const Incident *in) {
+    return scale3(in->offset, in->inverse_distance);
+}
 
-INLINE bool has_masks(const PixelLight *light) { return light->cone || light->shadow || light->cookie; }
+INLINE bool has_masks(const PixelLight *light) {
+    return light->cone || light->shadow || light->cookie;
+}
 
 /* A copy whose kind the compiler knows, so that a loop over it has no branches. */
 INLINE PixelLight plain_light(const PixelLight *light, bool is_directional, Falloff falloff) {

@@ -9,7 +9,8 @@ enum { SH_COUNT = 9 };
 /* Unity's shaders group -c6 with the constant, and so do these two halves. */
 INLINE vfloat3 sh_linear(const float sh[SH_COUNT][3], vfloat3 n) {
     vfloat3 constant = sub3(splat3(sh[0]), splat3(sh[6]));
-    return along3(splat3(sh[1]), n.y, along3(splat3(sh[2]), n.z, along3(splat3(sh[3]), n.x, constant)));
+    return along3(splat3(sh[1]), n.y,
+                  along3(splat3(sh[2]), n.z, along3(splat3(sh[3]), n.x, constant)));
 }
 
 INLINE vfloat3 sh_quadratic(const float sh[SH_COUNT][3], vfloat3 n) {

@@ -12,7 +12,7 @@ static void set_up_surface(Shading *restrict s) {
     const float dielectric = dielectric_reflectance(s->lighting->scene->gamma);
     if (map->texture)
         sample_map(f, map);
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat metallic = splat(material->metallic), roughness = splat(material->roughness);
         if (map->texture) {
             metallic = saturate(metallic * f->texels[v].z);
@@ -39,11 +39,13 @@ static void add_reflections(Shading *restrict s) {
     vfloat3 environment[BATCH_VECTORS];
     if (!sample_reflections(scene, f, surface->to_eye, surface->roughness, environment))
         return;
-    EACH_VECTOR(v, f) {
-        vfloat strength = surface_reduction(surface->roughness[v], ggx_alpha(surface->roughness[v]), scene->gamma);
+    EACH_VECTOR (v, f) {
+        vfloat strength = surface_reduction(surface->roughness[v], ggx_alpha(surface->roughness[v]),
+                                            scene->gamma);
         if (s->material->maps[MAP_OCCLUSION].texture)
             strength *= s->occlusion[v];
-        vfloat3 fresnel = mix3(surface->reflectance[v], same3(surface->grazing[v]), surface->view_weight[v]);
+        vfloat3 fresnel =
+            mix3(surface->reflectance[v], same3(surface->grazing[v]), surface->view_weight[v]);
         f->color[v] = fma3(scale3(environment[v], strength), fresnel, f->color[v]);
     }
 }
@@ -59,13 +61,15 @@ typedef struct {
     vfloat n_dot_l, n_dot_h, l_dot_h, attenuation;
 } Angles;
 
-INLINE int find_angles(const Shading *s, PixelLight light, Angles *restrict angles, uint8_t *restrict reached) {
+INLINE int find_angles(const Shading *s, PixelLight light, Angles *restrict angles,
+                       uint8_t *restrict reached) {
     const Fragments *f = &s->fragments;
     int count = 0;
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         Incident in = incident_light(&light, f, v);
         vfloat3 to_light = incident_direction(&in), halfway = add3(to_light, s->standard.to_eye[v]);
-        vfloat square = dot(halfway, halfway), inverse_length = inverse_sqrt(vmax(square, splat(0.001f)));
+        vfloat square = dot(halfway, halfway),
+               inverse_length = inverse_sqrt(vmax(square, splat(0.001f)));
         vfloat n_dot_l = saturate(dot(f->normal[v], to_light));
         /* For unit l and v, l.(l + v) is half of |l + v|^2. */
         angles[count] = (Angles){n_dot_l, saturate(dot(f->normal[v], halfway) * inverse_length),
@@ -87,15 +91,19 @@ static void add_light(Shading *restrict s, const PixelLight *light) {
         const Angles a = angles[k];
         const int v = reached[k];
         vfloat3 reflectance = surface->reflectance[v];
-        vfloat diffuse = disney_diffuse(a.n_dot_l, surface->view_weight[v], a.l_dot_h, surface->roughness[v]) * a.attenuation;
-        vfloat specular = ggx_specular(a.n_dot_l, surface->n_dot_v[v], a.n_dot_h, ggx_alpha(surface->roughness[v]));
+        vfloat diffuse =
+            disney_diffuse(a.n_dot_l, surface->view_weight[v], a.l_dot_h, surface->roughness[v]) *
+            a.attenuation;
+        vfloat specular = ggx_specular(a.n_dot_l, surface->n_dot_v[v], a.n_dot_h,
+                                       ggx_alpha(surface->roughness[v]));
         if (gamma)
             specular = vsqrt(vmax(specular, splat(1e-4f)));
         specular *= a.n_dot_l * a.attenuation;
         if (may_be_black) /* Unity gives a black metal no highlight, even at grazing angles */
             specular = choose(equal(dot(reflectance, reflectance), splat(0)), splat(0), specular);
         vfloat white = specular * schlick_weight(a.l_dot_h);
-        vfloat3 sum = along3(surface->diffuse_color[v], diffuse, along3(reflectance, specular - white, same3(white)));
+        vfloat3 sum = along3(surface->diffuse_color[v], diffuse,
+                             along3(reflectance, specular - white, same3(white)));
         vfloat3 tinted = light->cookie ? mul3(color, xyz(light->cookie[v])) : color;
         s->fragments.color[v] = fma3(tinted, sum, s->fragments.color[v]);
     }

@@ -29,7 +29,8 @@ static void add_light(LightTable *table, uint32_t index) {
 }
 
 bool light_table_build(LightTable *table, const Scene *scene, Task *task, Arena *arena) {
-    *table = (LightTable){.scene = scene, .vectors = (uint32_t)ceil_divide(scene->light_count, LANES)};
+    *table =
+        (LightTable){.scene = scene, .vectors = (uint32_t)ceil_divide(scene->light_count, LANES)};
     table->lanes = task_allocate(task, arena, sizeof(LightLanes) * table->vectors);
     table->directional = task_allocate(task, arena, sizeof(uint32_t) * scene->light_count);
     if (!table->lanes || !table->directional)

@@ -21,4 +21,5 @@ typedef struct {
 } LightTable;
 
 /* Returns false if the task stops. */
-bool light_table_build(LightTable *table, const Scene *scene, Task *task, Arena *arena) PER_ISA(light_table_build);
+bool light_table_build(LightTable *table, const Scene *scene, Task *task, Arena *arena)
+    PER_ISA(light_table_build);

@@ -9,7 +9,8 @@ static bool has_all(uint32_t bits, uint32_t wanted) { return (bits & wanted) == 
 /* The operating system must also save the registers: `saved_state` is the XCR0 bits for them. */
 static bool has_features(uint32_t leaf7_features, uint32_t saved_state) {
     uint32_t a, b, c, d;
-    if (!__get_cpuid(1, &a, &b, &c, &d) || !has_all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_POPCNT))
+    if (!__get_cpuid(1, &a, &b, &c, &d) ||
+        !has_all(c, bit_OSXSAVE | bit_AVX | bit_FMA | bit_POPCNT))
         return false;
     __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
     return has_all(a, saved_state) && __get_cpuid_count(7, 0, &a, &b, &c, &d) &&

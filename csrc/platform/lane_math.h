@@ -7,7 +7,9 @@
 INLINE vfloat vabs(vfloat v) { return (vfloat)((vint)v & 0x7FFFFFFF); }
 /* These send NaN to their lower limit. */
 INLINE vfloat positive_part(vfloat v) { return vmax(v, splat(0)); }
-INLINE vfloat clamp(vfloat v, float low, float high) { return vmin(vmax(v, splat(low)), splat(high)); }
+INLINE vfloat clamp(vfloat v, float low, float high) {
+    return vmin(vmax(v, splat(low)), splat(high));
+}
 INLINE vfloat saturate(vfloat v) { return clamp(v, 0, 1); }
 INLINE vfloat mix(vfloat a, vfloat b, vfloat t) { return vfma(b - a, t, a); }
 INLINE vfloat scale_add(vfloat v, float scale, float offset) {
@@ -17,8 +19,7 @@ INLINE vfloat scale_add(vfloat v, float scale, float offset) {
 /* Coefficients run from the constant term up. */
 INLINE vfloat polynomial(vfloat x, const float *coefficients, int count) {
     vfloat sum = splat(coefficients[count - 1]);
-    UNROLLED for (int k = count - 2; k >= 0; k--)
-        sum = vfma(sum, x, splat(coefficients[k]));
+    UNROLLED for (int k = count - 2; k >= 0; k--) sum = vfma(sum, x, splat(coefficients[k]));
     return sum;
 }
 
@@ -46,8 +47,8 @@ INLINE vfloat vlog2(vfloat x) {
 
 /* For x from -125 to 127; relative error 2e-7. */
 INLINE vfloat vexp2(vfloat x) {
-    static const float SERIES[] = {1,             0.693146978f,   0.240222421f,
-                                   0.0555073374f, 0.00967151265f, 0.00132647271f};
+    static const float SERIES[] = {
+        1, 0.693146978f, 0.240222421f, 0.0555073374f, 0.00967151265f, 0.00132647271f};
     vfloat rounded = x + ROUNDING_BIAS;
     vfloat power = polynomial(x - (rounded - ROUNDING_BIAS), SERIES, 6);
     return (vfloat)((vuint)power + ((vuint)rounded << 23));
@@ -57,7 +58,8 @@ INLINE vfloat vexp2(vfloat x) {
 
 /* Within 2e-7 for finite arguments; 0 at the origin. */
 INLINE vfloat vatan2(vfloat y, vfloat x) {
-    static const float SERIES[] = {0.999999336f, -0.333298608f, 0.199465653f, -0.139086278f, 0.0964219244f, -0.055912255f, 0.0218629051f, -0.00405455185f};
+    static const float SERIES[] = {0.999999336f,  -0.333298608f, 0.199465653f,  -0.139086278f,
+                                   0.0964219244f, -0.055912255f, 0.0218629051f, -0.00405455185f};
     vfloat across = vabs(x), up = vabs(y);
     vfloat ratio = vmin(across, up) / vmax(vmax(across, up), splat(0x1p-126f));
     vfloat angle = ratio * polynomial(ratio * ratio, SERIES, 8);
@@ -119,7 +121,8 @@ INLINE vfloat3 transform_point(const float matrix[3][4], vfloat3 p) {
     return (vfloat3){apply_row(matrix[0], p), apply_row(matrix[1], p), apply_row(matrix[2], p)};
 }
 INLINE vfloat3 transform_direction(const float matrix[3][4], vfloat3 v) {
-    return (vfloat3){dot(splat3(matrix[0]), v), dot(splat3(matrix[1]), v), dot(splat3(matrix[2]), v)};
+    return (vfloat3){dot(splat3(matrix[0]), v), dot(splat3(matrix[1]), v),
+                     dot(splat3(matrix[2]), v)};
 }
 
 /* Rows of a packed array of 3-vectors. */

@@ -200,7 +200,8 @@ static void run_pieces(void *context, size_t begin, size_t end, int worker) {
         size_t start = item ? pieces->ends[item - 1] : 0, size = pieces->ends[item] - start;
         if (start >= end)
             break;
-        size_t first = start < begin ? ceil_divide(begin - start, pieces->grain) * pieces->grain : 0;
+        size_t first =
+            start < begin ? ceil_divide(begin - start, pieces->grain) * pieces->grain : 0;
         if (first < size)
             pieces->job(pieces->context, item, (uint32_t)first,
                         (uint32_t)MIN(first + pieces->grain, size), worker);

@@ -31,8 +31,10 @@ INLINE vmask mask_from_bits(uint32_t bits) {
 #define EXPAND_LANE(m, lane) ((uint32_t)BITS_BELOW(m, lane) << (4 * (lane)))
 #define ORDER(f, m) (f(m, 0) | f(m, 1) | f(m, 2) | f(m, 3) | f(m, 4) | f(m, 5) | f(m, 6) | f(m, 7))
 #define ORDERS_4(f, m) ORDER(f, m), ORDER(f, (m) + 1), ORDER(f, (m) + 2), ORDER(f, (m) + 3)
-#define ORDERS_16(f, m) ORDERS_4(f, m), ORDERS_4(f, (m) + 4), ORDERS_4(f, (m) + 8), ORDERS_4(f, (m) + 12)
-#define ORDERS_64(f, m) ORDERS_16(f, m), ORDERS_16(f, (m) + 16), ORDERS_16(f, (m) + 32), ORDERS_16(f, (m) + 48)
+#define ORDERS_16(f, m)                                                                            \
+    ORDERS_4(f, m), ORDERS_4(f, (m) + 4), ORDERS_4(f, (m) + 8), ORDERS_4(f, (m) + 12)
+#define ORDERS_64(f, m)                                                                            \
+    ORDERS_16(f, m), ORDERS_16(f, (m) + 16), ORDERS_16(f, (m) + 32), ORDERS_16(f, (m) + 48)
 #define ORDERS_256(f) ORDERS_64(f, 0u), ORDERS_64(f, 64u), ORDERS_64(f, 128u), ORDERS_64(f, 192u)
 
 INLINE vfloat reorder(vfloat v, uint32_t order) {
@@ -71,8 +73,8 @@ INLINE vfloat4 gather4(const float *base, vint offsets) {
     uint32_t at[LANES];
     spill(at, offsets);
     __m256 rows[4];
-    UNROLLED for (int r = 0; r < 4; r++)
-        rows[r] = _mm256_loadu2_m128(base + at[r + 4], base + at[r]);
+    UNROLLED for (int r = 0; r < 4; r++) rows[r] =
+        _mm256_loadu2_m128(base + at[r + 4], base + at[r]);
     __m256 xy01 = _mm256_unpacklo_ps(rows[0], rows[1]), zw01 = _mm256_unpackhi_ps(rows[0], rows[1]);
     __m256 xy23 = _mm256_unpacklo_ps(rows[2], rows[3]), zw23 = _mm256_unpackhi_ps(rows[2], rows[3]);
     return (vfloat4){_mm256_shuffle_ps(xy01, xy23, 0x44), _mm256_shuffle_ps(xy01, xy23, 0xEE),
@@ -82,8 +84,8 @@ INLINE vfloat4 gather4(const float *base, vint offsets) {
 INLINE void store_rgb8(uint8_t *out, const float *rgba) {
     const __m128i drop_alpha = _mm_set_epi32(-1, 0x0E0D0C0A, 0x09080605, 0x04020100);
     __m128i q[4];
-    UNROLLED for (int k = 0; k < 4; k++)
-        q[k] = _mm_shuffle_epi8((__m128i)_mm_loadu_ps(rgba + 16 * k), drop_alpha);
+    UNROLLED for (int k = 0; k < 4; k++) q[k] =
+        _mm_shuffle_epi8((__m128i)_mm_loadu_ps(rgba + 16 * k), drop_alpha);
     _mm_storeu_si128((__m128i *)out, q[0] | _mm_slli_si128(q[1], 12));
     _mm_storeu_si128((__m128i *)(out + 16), _mm_srli_si128(q[1], 4) | _mm_slli_si128(q[2], 8));
     _mm_storeu_si128((__m128i *)(out + 32), _mm_srli_si128(q[2], 8) | _mm_slli_si128(q[3], 4));

@@ -42,16 +42,12 @@ INLINE uint32_t mask_bits(vmask mask) {
 }
 
 INLINE vfloat4 gather4(const float *base, vint offsets) {
-    vfloat4 v = {0};
+    float columns[4][LANES];
     EACH_LANE {
-        float quad[4];
-        memcpy(quad, base + (uint32_t)offsets[lane], sizeof quad);
-        v.x[lane] = quad[0];
-        v.y[lane] = quad[1];
-        v.z[lane] = quad[2];
-        v.w[lane] = quad[3];
+        for (int k = 0; k < 4; k++)
+            memcpy(&columns[k][lane], base + (uint32_t)offsets[lane] + k, sizeof(float));
     }
-    return v;
+    return (vfloat4){load(columns[0]), load(columns[1]), load(columns[2]), load(columns[3])};
 }
 
 INLINE void store_rgb8(uint8_t *out, const float *rgba) {

@@ -56,9 +56,13 @@ INLINE vint tile_rectangles(const View *view, const vint low[2], const vint high
                   (vuint)high[0] >> shift << 16 | (vuint)high[1] >> shift << 24);
 }
 
-INLINE BinEntry make_entry(const Binner *binner, uint32_t first_face, uint32_t faces, uint32_t tiles) {
-    return (BinEntry){binner->object, first_face, faces,
-                      {(uint8_t)tiles, (uint8_t)(tiles >> 8)}, {(uint8_t)(tiles >> 16), (uint8_t)(tiles >> 24)}};
+INLINE BinEntry make_entry(const Binner *binner, uint32_t first_face, uint32_t faces,
+                           uint32_t tiles) {
+    return (BinEntry){binner->object,
+                      first_face,
+                      faces,
+                      {(uint8_t)tiles, (uint8_t)(tiles >> 8)},
+                      {(uint8_t)(tiles >> 16), (uint8_t)(tiles >> 24)}};
 }
 
 INLINE int tiles_touched(BinEntry entry) {
@@ -77,7 +81,8 @@ INLINE void add_entry(const Binner *binner, BinEntry entry) {
 
 static void bin_clipped_face(const Binner *binner, uint32_t face) {
     Polygon polygon = clip_face(binner->view, binner->draw, face);
-    vint low[2] = {splat_int(INT32_MAX), splat_int(INT32_MAX)}, high[2] = {splat_int(-1), splat_int(-1)};
+    vint low[2] = {splat_int(INT32_MAX), splat_int(INT32_MAX)},
+         high[2] = {splat_int(-1), splat_int(-1)};
     for (int first = 0; first < polygon.count - 2; first += LANES) {
         Triangles fan = polygon_fan(binner->view, binner->draw, &polygon, first);
         for (uint32_t lanes = mask_bits(fan.drawable); lanes; lanes &= lanes - 1) {
@@ -88,7 +93,8 @@ static void bin_clipped_face(const Binner *binner, uint32_t face) {
         }
     }
     if (high[0][0] >= 0)
-        add_entry(binner, make_entry(binner, face, 1, (uint32_t)tile_rectangles(binner->view, low, high)[0]));
+        add_entry(binner, make_entry(binner, face, 1,
+                                     (uint32_t)tile_rectangles(binner->view, low, high)[0]));
 }
 
 static void bin_faces(const Binner *binner, uint32_t begin, uint32_t end) {
@@ -134,7 +140,8 @@ static void bin_clusters(const Binner *binner, uint32_t begin, uint32_t end) {
 static void bin_piece(void *context, size_t object, uint32_t begin, uint32_t end, int worker) {
     const Binning *shared = context;
     const Bins *bins = shared->bins;
-    Binner binner = {shared, bins->view, &bins->draws[object], (uint32_t)object, &bins->workers[worker]};
+    Binner binner = {shared, bins->view, &bins->draws[object], (uint32_t)object,
+                     &bins->workers[worker]};
     if (!binner.own->lists) {
         size_t size = sizeof(BinChunk *) * (view_tile_count(bins->view) + 1);
         binner.own->lists = (BinChunk **)task_allocate(shared->task, shared->arena, size);

@@ -69,7 +69,8 @@ INLINE const BinEntry *bins_next(BinReader *reader) {
         BinChunk **lists = bins->workers[reader->lists_opened / 2].lists;
         size_t own_list = (size_t)reader->y * bins->view->tiles[0] + reader->x;
         if (lists)
-            reader->chunk = lists[reader->lists_opened % 2 ? view_tile_count(bins->view) : own_list];
+            reader->chunk =
+                lists[reader->lists_opened % 2 ? view_tile_count(bins->view) : own_list];
         reader->lists_opened++;
     }
 }

@@ -23,7 +23,8 @@ static Outline clip_to_plane(const View *view, int plane, const Outline *outline
     Outline kept = {0};
     for (int k = 0; k < outline->count && kept.count + 2 <= MAX_POLYGON_CORNERS; k++) {
         const double *ends[2] = {outline->corner[k], outline->corner[(k + 1) % outline->count]};
-        double distance[2] = {plane_distance(view, plane, ends[0]), plane_distance(view, plane, ends[1])};
+        double distance[2] = {plane_distance(view, plane, ends[0]),
+                              plane_distance(view, plane, ends[1])};
         if (distance[0] >= 0)
             memcpy(kept.corner[kept.count++], ends[0], sizeof kept.corner[0]);
         if ((distance[0] >= 0) == (distance[1] >= 0))
@@ -60,7 +61,8 @@ Polygon clip_face(const View *view, const Draw *draw, uint32_t face) {
     for (int k = 0; k < outline.count; k++) {
         const double *p = outline.corner[k];
         vuint overflow = {0};
-        ScreenPoints point = snap_points(view, splat3((float[]){(float)p[0], (float)p[1], (float)p[2]}), &overflow);
+        ScreenPoints point =
+            snap_points(view, splat3((float[]){(float)p[0], (float)p[1], (float)p[2]}), &overflow);
         if (!all(within_guard_band(overflow)))
             return (Polygon){0};
         polygon.x[k] = point.x[0];

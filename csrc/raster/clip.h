@@ -16,4 +16,5 @@ typedef struct {
 Polygon clip_face(const View *view, const Draw *draw, uint32_t face) PER_ISA(clip_face);
 
 /* Up to LANES triangles of the fan that covers a polygon, starting with triangle `first`. */
-Triangles polygon_fan(const View *view, const Draw *draw, const Polygon *polygon, int first) PER_ISA(polygon_fan);
+Triangles polygon_fan(const View *view, const Draw *draw, const Polygon *polygon, int first)
+    PER_ISA(polygon_fan);

@@ -9,8 +9,8 @@
 #include "raster/project.h"
 
 typedef struct {
-    float row_error[3];      /* bounds the rounding in each row of screen_from_object */
-    float absolute[3][4];    /* of that matrix, with the error as its offset */
+    float row_error[3];   /* bounds the rounding in each row of screen_from_object */
+    float absolute[3][4]; /* of that matrix, with the error as its offset */
     /* For a face with doubled area vector N at P, N . (slope * P + offset) is its doubled screen
      * area times the w of its three corners, signed so that back faces are positive. */
     float slope, offset[3], facing_error;
@@ -44,7 +44,8 @@ INLINE ClusterCulling cluster_culling(const View *view, const Draw *draw) {
     culling.slope = (float)(affine_determinant(&map) * -draw->front_sign);
     for (int axis = 0; axis < 3; axis++) {
         culling.offset[axis] = (float)(adjugate.m[axis][3] * draw->front_sign);
-        culling.facing_error += (float)(fabs(culling.slope * reach[axis]) + fabs(adjugate.m[axis][3])) * 0x1p-20f;
+        culling.facing_error +=
+            (float)(fabs(culling.slope * reach[axis]) + fabs(adjugate.m[axis][3])) * 0x1p-20f;
     }
     return culling;
 }
@@ -61,12 +62,13 @@ INLINE vfloat least_backness(const ClusterCulling *culling, const Mesh *mesh, ui
     vfloat3 axis = cluster_vector(mesh, CLUSTER_AXIS, first), across = cross(axis, away);
     vfloat cosine = load(mesh->cluster_columns[CLUSTER_COSINE] + first);
     vfloat worst = dot(axis, away) * cosine - vsqrt(dot(across, across) * (1.0f - cosine * cosine));
-    vfloat spread = scale_add(vsqrt(dot(extent, extent)), fabsf(culling->slope), culling->facing_error);
+    vfloat spread =
+        scale_add(vsqrt(dot(extent, extent)), fabsf(culling->slope), culling->facing_error);
     return (worst - spread) * load(mesh->cluster_columns[CLUSTER_LEAST_AREA] + first);
 }
 
-INLINE ClusterBounds bound_clusters(const View *view, const Draw *draw, const ClusterCulling *culling,
-                                    uint32_t first) {
+INLINE ClusterBounds bound_clusters(const View *view, const Draw *draw,
+                                    const ClusterCulling *culling, uint32_t first) {
     vfloat3 center = cluster_vector(draw->mesh, CLUSTER_CENTER, first);
     vfloat3 extent = cluster_vector(draw->mesh, CLUSTER_EXTENT, first);
     vfloat3 middle = transform_point(draw->screen_from_object, center);
@@ -82,7 +84,8 @@ INLINE ClusterBounds bound_clusters(const View *view, const Draw *draw, const Cl
         from = vmin(from * nearest, from * farthest) - 2.0f;
         to = vmax(to * nearest, to * farthest) + 2.0f;
         pixel_span(view, axis, to_int(clamp(from, -GUARD_BAND, GUARD_BAND)),
-                   -to_int(clamp(-to, -GUARD_BAND, GUARD_BAND)), &bounds.low[axis], &bounds.high[axis]);
+                   -to_int(clamp(-to, -GUARD_BAND, GUARD_BAND)), &bounds.low[axis],
+                   &bounds.high[axis]);
         girth += to - from;
         reach += vmax(-from, to);
     }
@@ -91,7 +94,8 @@ INLINE ClusterBounds bound_clusters(const View *view, const Draw *draw, const Cl
     vfloat rounding = scale_add(reach, view->orthographic ? 0 : culling->row_error[2],
                                 culling->row_error[0] + culling->row_error[1]);
     vfloat drift = vfma(rounding, nearest, splat(1));
-    vfloat least_area = least_backness(culling, draw->mesh, first, center, extent) * farthest * farthest * farthest;
+    vfloat least_area =
+        least_backness(culling, draw->mesh, first, center, extent) * farthest * farthest * farthest;
     vmask faces_away = less(2.0f * drift * vfma(drift, splat(4), girth), least_area) &
                        less(least_area, splat(INFINITY)) & less(reach, splat(GUARD_BAND / 2.0f));
     bounds.hidden = less(high.z, splat(view->near_depth)) |

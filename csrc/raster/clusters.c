@@ -67,7 +67,8 @@ static bool sort_keys(Clustering *work, Task *task) {
 
 /* Splits sorted keys at the highest bit in which they differ, so that no cluster straddles a jump
  * of the Morton curve. Writes the starts if `starts` is not NULL, and returns the new count. */
-static uint32_t split_into_clusters(const uint64_t *keys, uint32_t begin, uint32_t end, /* NOLINT(misc-no-recursion) */
+static uint32_t split_into_clusters(const uint64_t *keys, uint32_t begin,
+                                    uint32_t end, /* NOLINT(misc-no-recursion) */
                                     uint32_t *starts, uint32_t count) {
     if (end - begin <= CLUSTER_FACES) {
         if (starts)
@@ -91,7 +92,8 @@ static void copy_faces(void *context, size_t begin, size_t end, int worker) {
     const Clustering *work = context;
     for (size_t face = begin; face < end; face++) {
         size_t original = work->twin->original_face[face] = (uint32_t)work->keys[face];
-        memcpy(work->twin->faces + 3 * face, work->source->faces + 3 * original, sizeof(int32_t[3]));
+        memcpy(work->twin->faces + 3 * face, work->source->faces + 3 * original,
+               sizeof(int32_t[3]));
     }
 }
 
@@ -103,7 +105,8 @@ static bool renumber_vertices(Clustering *work, Task *task) {
     uint32_t *number = task_allocate(task, NULL, size), used = 0;
     if (number && work->original_vertex) {
         memset(number, 0xFF, size);
-        for (size_t k = 0; k < (size_t)3 * twin->face_count && (k % FACES_PER_POLL || !task_stopped(task)); k++) {
+        for (size_t k = 0;
+             k < (size_t)3 * twin->face_count && (k % FACES_PER_POLL || !task_stopped(task)); k++) {
             uint32_t original = (uint32_t)twin->faces[k];
             bool is_new = number[original] == UINT32_MAX;
             work->original_vertex[used] = original;
@@ -124,15 +127,19 @@ static void copy_vertices(void *context, size_t begin, size_t end, int worker) {
         size_t width = ATTRIBUTE_WIDTH[k];
         for (size_t vertex = begin; from && vertex < end; vertex++)
             for (size_t part = 0; part < width; part++)
-                work->twin->attributes[k][width * vertex + part] = from[width * work->original_vertex[vertex] + part];
+                work->twin->attributes[k][width * vertex + part] =
+                    from[width * work->original_vertex[vertex] + part];
     }
 }
 
-INLINE vmask same_point(vfloat3 a, vfloat3 b) { return equal(a.x, b.x) & equal(a.y, b.y) & equal(a.z, b.z); }
+INLINE vmask same_point(vfloat3 a, vfloat3 b) {
+    return equal(a.x, b.x) & equal(a.y, b.y) & equal(a.z, b.z);
+}
 
 static void measure_cluster(Mesh *mesh, size_t cluster) {
     uint32_t begin = mesh->cluster_start[cluster], end = mesh->cluster_start[cluster + 1];
-    vfloat3 low = same3(splat(INFINITY)), high = negate3(low), least_normal = low, most_normal = high;
+    vfloat3 low = same3(splat(INFINITY)), high = negate3(low), least_normal = low,
+            most_normal = high;
     vfloat3 normals[CLUSTER_FACES / LANES];
     vmask counts[CLUSTER_FACES / LANES];
     vfloat least_area = splat(INFINITY), cosine = splat(1);
@@ -143,12 +150,14 @@ static void measure_cluster(Mesh *mesh, size_t cluster) {
         low = min3(low, min3(p[0], min3(p[1], p[2])));
         high = max3(high, max3(p[0], max3(p[1], p[2])));
         /* A face with two equal corners is never drawn. */
-        vmask real = counts[vectors] = mask_not(same_point(p[0], p[1]) | same_point(p[1], p[2]) | same_point(p[2], p[0]));
+        vmask real = counts[vectors] =
+            mask_not(same_point(p[0], p[1]) | same_point(p[1], p[2]) | same_point(p[2], p[0]));
         vfloat3 area = cross(sub3(p[1], p[0]), sub3(p[2], p[0]));
         vfloat square = dot(area, area);
         vfloat3 normal = normals[vectors] = normalize(area);
         vmask is_measurable = less(splat(0x1p-120f), square) & less(square, splat(0x1p120f));
-        least_area = choose(real, vmin(choose(is_measurable, vsqrt(square), splat(0)), least_area), least_area);
+        least_area = choose(real, vmin(choose(is_measurable, vsqrt(square), splat(0)), least_area),
+                            least_area);
         least_normal = choose3(real, min3(normal, least_normal), least_normal);
         most_normal = choose3(real, max3(normal, most_normal), most_normal);
     }
@@ -188,10 +197,12 @@ static bool allocate_twin(Clustering *work, Task *task) {
         return false;
     }
     twin->bounds = source->bounds;
-    size_t count = twin->cluster_count = split_into_clusters(work->keys, 0, twin->face_count, NULL, 0);
+    size_t count = twin->cluster_count =
+        split_into_clusters(work->keys, 0, twin->face_count, NULL, 0);
     twin->original_face = task_allocate(task, NULL, sizeof(uint32_t) * twin->face_count);
     twin->cluster_start = task_allocate(task, NULL, sizeof(uint32_t) * (count + 1));
-    float *columns = twin->cluster_columns[0] = task_allocate(task, NULL, sizeof(float) * count * CLUSTER_COLUMNS);
+    float *columns = twin->cluster_columns[0] =
+        task_allocate(task, NULL, sizeof(float) * count * CLUSTER_COLUMNS);
     if (task_stopped(task))
         return false;
     for (size_t k = 1; k < CLUSTER_COLUMNS; k++)
@@ -206,13 +217,16 @@ bool mesh_will_be_drawn(Mesh *mesh, Team team) {
         atomic_fetch_add(&mesh->times_drawn, 1) != DRAWS_BEFORE_CLUSTERING)
         return true;
 
-    Clustering work = {mesh, .keys = task_allocate(team.task, NULL, sizeof(uint64_t) * mesh->face_count)};
-    bool done = parallel_ranges(team, mesh->face_count, FACES_PER_JOB, make_keys, &work) &&
-                sort_keys(&work, team.task) && allocate_twin(&work, team.task) &&
-                parallel_ranges(team, mesh->face_count, FACES_PER_JOB, copy_faces, &work) &&
-                renumber_vertices(&work, team.task) &&
-                parallel_ranges(team, work.twin->vertex_count, FACES_PER_JOB, copy_vertices, &work) &&
-                parallel_ranges(team, work.twin->cluster_count, FACES_PER_JOB / CLUSTER_FACES, measure_clusters, &work);
+    Clustering work = {mesh,
+                       .keys = task_allocate(team.task, NULL, sizeof(uint64_t) * mesh->face_count)};
+    bool done =
+        parallel_ranges(team, mesh->face_count, FACES_PER_JOB, make_keys, &work) &&
+        sort_keys(&work, team.task) && allocate_twin(&work, team.task) &&
+        parallel_ranges(team, mesh->face_count, FACES_PER_JOB, copy_faces, &work) &&
+        renumber_vertices(&work, team.task) &&
+        parallel_ranges(team, work.twin->vertex_count, FACES_PER_JOB, copy_vertices, &work) &&
+        parallel_ranges(team, work.twin->cluster_count, FACES_PER_JOB / CLUSTER_FACES,
+                        measure_clusters, &work);
     memory_free(work.keys);
     memory_free(work.original_vertex);
     Mesh *none = NULL;

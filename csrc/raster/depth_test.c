@@ -35,5 +35,6 @@ void visit_samples(const Canvas *canvas, int vector, int32_t triangle, Samples *
         return;
     vmask kept = canvas->visitor.visit(canvas->visitor.context, &covered);
     for (int s = 0; s < count && any(kept); s++)
-        write_samples(&canvas->planes[s], vector, triangle, samples->inside[s] & kept, samples->closeness[s]);
+        write_samples(&canvas->planes[s], vector, triangle, samples->inside[s] & kept,
+                      samples->closeness[s]);
 }

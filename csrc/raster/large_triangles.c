@@ -15,7 +15,8 @@ typedef struct {
     int block_low[2], block_high[2];
     bool fills_box; /* no edge crosses those blocks */
     Edge edges[3];
-    /* The closeness is a plane about the middle of the screen, so it does not depend on the tile. */
+    /* The closeness is a plane about the middle of the screen, so it does not depend on the tile.
+     */
     double closeness, slope[2];
 } LargeTriangle;
 
@@ -80,7 +81,8 @@ INLINE uint32_t touched_blocks(const LargeTriangle *large, int block_y) {
     return touched;
 }
 
-INLINE void draw_blocks(const Canvas *canvas, const LargeTriangle *shared, DrawMode mode, int samples, bool fills_box) {
+INLINE void draw_blocks(const Canvas *canvas, const LargeTriangle *shared, DrawMode mode,
+                        int samples, bool fills_box) {
     const LargeTriangle large = *shared;
     SamplePlane *planes = canvas->planes;
     const int *middle = canvas->bins->view->middle;
@@ -91,23 +93,28 @@ INLINE void draw_blocks(const Canvas *canvas, const LargeTriangle *shared, DrawM
         across[x] = large.slope[0] * (canvas->low[0] - middle[0] + x * BLOCK_SIZE);
 
     for (int y = large.block_low[1]; y <= large.block_high[1]; y++) {
-        double row = large.closeness + large.slope[1] * (canvas->low[1] - middle[1] + y * BLOCK_SIZE);
-        for (uint32_t left = fills_box ? in_box : in_box & touched_blocks(&large, y); left; left &= left - 1) {
+        double row =
+            large.closeness + large.slope[1] * (canvas->low[1] - middle[1] + y * BLOCK_SIZE);
+        for (uint32_t left = fills_box ? in_box : in_box & touched_blocks(&large, y); left;
+             left &= left - 1) {
             int x = first_bit(left);
             UNROLLED for (int part = 0; part < BLOCK_VECTORS; part++) {
                 int vector = block_vector(x, y) + part;
-                vfloat at_centers = vfma(to_float(lane_columns(part)), splat(slope_x), to_float(lane_rows(part)) * slope_y) +
+                vfloat at_centers = vfma(to_float(lane_columns(part)), splat(slope_x),
+                                         to_float(lane_rows(part)) * slope_y) +
                                     (float)(row + across[x]);
                 Samples pending;
                 for (int s = 0; s < samples; s++) {
                     vint signs = splat_int(0);
-                    UNROLLED for (int k = 0; k < (fills_box ? 0 : 3); k++) {
+                    for (int k = 0; k < 3 && !fills_box; k++) {
                         const Edge *e = &large.edges[k];
                         signs |= lane_columns(part) * e->step_x + lane_rows(part) * e->step_y +
                                  ((x * e->step_x + y * e->step_y) * BLOCK_SIZE + e->at_corner[s]);
                     }
                     const float *shift = canvas->sample_shift[s];
-                    vfloat closeness = samples == 1 ? at_centers : at_centers + (shift[0] * slope_x + shift[1] * slope_y);
+                    vfloat closeness = samples == 1
+                                           ? at_centers
+                                           : at_centers + (shift[0] * slope_x + shift[1] * slope_y);
                     draw_sample(canvas, planes + s, mode, vector, s, large.triangle,
                                 int_less(splat_int(-1), signs), closeness, &pending);
                 }
@@ -141,7 +148,8 @@ void draw_large_triangle(const Canvas *canvas, bool visited, const Triangles *t,
         }
     }
     for (int k = 0; k < 3; k++) {
-        EdgeReach reach = set_up_edge(view, &large, corners[k], corners[(k + 1) % 3], &large.edges[k]);
+        EdgeReach reach =
+            set_up_edge(view, &large, corners[k], corners[(k + 1) % 3], &large.edges[k]);
         if (reach == EDGE_REJECTS)
             return;
         large.fills_box &= reach == EDGE_ACCEPTS;

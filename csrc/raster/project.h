@@ -44,8 +44,10 @@ INLINE vint wrapping_subtract(vint a, vint b) { return (vint)((vuint)a - (vuint)
 /* The pixels along one axis that have a sample between two subpixel positions. */
 INLINE void pixel_span(const View *view, int axis, vint from, vint to, vint *low, vint *high) {
     int32_t shift = view->middle[axis] * SUBPIXELS - SUBPIXELS / 2;
-    *low = imax(wrapping_add(from, shift - view->sample_reach + SUBPIXELS - 1) >> SUBPIXEL_BITS, splat_int(0));
-    *high = imin(wrapping_add(to, shift + view->sample_reach) >> SUBPIXEL_BITS, splat_int(view->size[axis] - 1));
+    *low = imax(wrapping_add(from, shift - view->sample_reach + SUBPIXELS - 1) >> SUBPIXEL_BITS,
+                splat_int(0));
+    *high = imin(wrapping_add(to, shift + view->sample_reach) >> SUBPIXEL_BITS,
+                 splat_int(view->size[axis] - 1));
 }
 
 INLINE vmask spans_are_empty(const vint low[2], const vint high[2]) {
@@ -55,14 +57,18 @@ INLINE vmask spans_are_empty(const vint low[2], const vint high[2]) {
 /* Fills in `area`, `low`, `high` and `drawable` from the corners. */
 INLINE void measure_triangles(const View *view, float front_sign, vmask valid, Triangles *t) {
     const ScreenPoints *a = &t->corner[0], *b = &t->corner[1], *c = &t->corner[2];
-    vfloat bx = to_float(wrapping_subtract(b->x, a->x)), by = to_float(wrapping_subtract(b->y, a->y));
-    vfloat cx = to_float(wrapping_subtract(c->x, a->x)), cy = to_float(wrapping_subtract(c->y, a->y));
+    vfloat bx = to_float(wrapping_subtract(b->x, a->x)),
+           by = to_float(wrapping_subtract(b->y, a->y));
+    vfloat cx = to_float(wrapping_subtract(c->x, a->x)),
+           cy = to_float(wrapping_subtract(c->y, a->y));
     /* Kahan's determinant: the second term is the rounding error of the product. */
     vfloat product = by * cx;
     t->area = vfma(bx, cy, -product) + vfma(-by, cx, product);
 
-    pixel_span(view, 0, imin(imin(a->x, b->x), c->x), imax(imax(a->x, b->x), c->x), &t->low[0], &t->high[0]);
-    pixel_span(view, 1, imin(imin(a->y, b->y), c->y), imax(imax(a->y, b->y), c->y), &t->low[1], &t->high[1]);
+    pixel_span(view, 0, imin(imin(a->x, b->x), c->x), imax(imax(a->x, b->x), c->x), &t->low[0],
+               &t->high[0]);
+    pixel_span(view, 1, imin(imin(a->y, b->y), c->y), imax(imax(a->y, b->y), c->y), &t->low[1],
+               &t->high[1]);
     vmask faces_us = less(splat(0), front_sign == 0 ? vabs(t->area) : t->area * front_sign);
     t->drawable = valid & faces_us & mask_not(spans_are_empty(t->low, t->high));
 }

@@ -1,6 +1,7 @@
 #include "raster/small_triangles.h"
 
-INLINE void draw_blocks_as(const SmallTriangles *queue, const Canvas *canvas, DrawMode mode, int samples) {
+INLINE void draw_blocks_as(const SmallTriangles *queue, const Canvas *canvas, DrawMode mode,
+                           int samples) {
     SamplePlane *planes = canvas->planes;
     for (int k = 0, count = queue->block_count; k < count; k++)
         draw_small_block(queue, canvas, planes, mode, samples, (uint32_t)queue->blocks[k]);

@@ -13,24 +13,26 @@ enum {
 };
 /* Edge functions are set up in int32. Divided by SUBPIXELS, they are then exact in a float. */
 _Static_assert(2LL * SMALL_EXTENT * (SMALL_EXTENT + 2 * SUBPIXELS) < INT32_MAX, "set-up overflows");
-_Static_assert(4LL * SMALL_EXTENT * (TILE_SIZE + SMALL_EXTENT / SUBPIXELS + 2) < 1 << 24, "inexact");
+_Static_assert(4LL * SMALL_EXTENT * (TILE_SIZE + SMALL_EXTENT / SUBPIXELS + 2) < 1 << 24,
+               "inexact");
 
 /* Positions are in pixels from the tile's corner. */
 typedef struct {
     _Alignas(CACHE_LINE) float step_x[3][QUEUED_TRIANGLES];
     float step_y[3][QUEUED_TRIANGLES];
-    float anchor_x[QUEUED_TRIANGLES], anchor_y[QUEUED_TRIANGLES]; /* the first corner, less half a pixel */
+    float anchor_x[QUEUED_TRIANGLES],
+        anchor_y[QUEUED_TRIANGLES]; /* the first corner, less half a pixel */
     float closeness[QUEUED_TRIANGLES], slope_x[QUEUED_TRIANGLES], slope_y[QUEUED_TRIANGLES];
     int32_t triangle[QUEUED_TRIANGLES];
     int32_t blocks[QUEUED_BLOCKS + LANES]; /* slot << 8 | block row << 4 | block column */
     int slot_count, block_count;
-    _Alignas(CACHE_LINE) float edge[MAX_SAMPLES][3][QUEUED_TRIANGLES]; /* at the tile's first pixel */
+    _Alignas(
+        CACHE_LINE) float edge[MAX_SAMPLES][3][QUEUED_TRIANGLES]; /* at the tile's first pixel */
 } SmallTriangles;
 
 INLINE vmask are_small(const Triangles *t) {
     vint x[3], y[3];
-    UNROLLED for (int k = 0; k < 3; k++)
-        x[k] = t->corner[k].x, y[k] = t->corner[k].y;
+    UNROLLED for (int k = 0; k < 3; k++) x[k] = t->corner[k].x, y[k] = t->corner[k].y;
     vint width = wrapping_subtract(imax(imax(x[0], x[1]), x[2]), imin(imin(x[0], x[1]), x[2]));
     vint height = wrapping_subtract(imax(imax(y[0], y[1]), y[2]), imin(imin(y[0], y[1]), y[2]));
     return int_less(imax(width, height), splat_int(SMALL_EXTENT));
@@ -44,31 +46,36 @@ INLINE vuint edge_bias(vint step_x, vint step_y) {
     return (vuint)leading >> 31;
 }
 
-/* Returns the first of the LANES slots that it fills. Unsigned arithmetic lets unused lanes wrap. */
-INLINE int set_up_small(SmallTriangles *queue, const Canvas *canvas, const Triangles *t, vint triangle, int samples) {
+/* Returns the first of the LANES slots that it fills. Unsigned arithmetic lets unused lanes wrap.
+ */
+INLINE int set_up_small(SmallTriangles *queue, const Canvas *canvas, const Triangles *t,
+                        vint triangle, int samples) {
     const View *view = canvas->bins->view;
     const int slot = queue->slot_count;
     queue->slot_count += LANES;
 
     /* Work from the corner of the pixel that holds the first vertex, where products stay small. */
-    vuint home_x = (vuint)t->corner[0].x & -(uint32_t)SUBPIXELS, home_y = (vuint)t->corner[0].y & -(uint32_t)SUBPIXELS;
+    vuint home_x = (vuint)t->corner[0].x & -(uint32_t)SUBPIXELS,
+          home_y = (vuint)t->corner[0].y & -(uint32_t)SUBPIXELS;
     vuint x[3], y[3];
-    UNROLLED for (int k = 0; k < 3; k++)
-        x[k] = (vuint)t->corner[k].x - home_x, y[k] = (vuint)t->corner[k].y - home_y;
+    UNROLLED for (int k = 0; k < 3; k++) x[k] = (vuint)t->corner[k].x - home_x,
+                                         y[k] = (vuint)t->corner[k].y - home_y;
     vfloat tile_x = to_float(((vint)home_x >> SUBPIXEL_BITS) + (view->middle[0] - canvas->low[0]));
     vfloat tile_y = to_float(((vint)home_y >> SUBPIXEL_BITS) + (view->middle[1] - canvas->low[1]));
 
     vuint flip = (vuint)((vint)t->area >> 31);
     vfloat step_x[3], step_y[3];
     UNROLLED for (int k = 0; k < 3; k++) {
-        vuint a = ((y[k] - y[(k + 1) % 3]) ^ flip) - flip, b = ((x[(k + 1) % 3] - x[k]) ^ flip) - flip;
+        vuint a = ((y[k] - y[(k + 1) % 3]) ^ flip) - flip,
+              b = ((x[(k + 1) % 3] - x[k]) ^ flip) - flip;
         vuint at_home = -(a * x[k] + b * y[k]) - edge_bias((vint)a, (vint)b);
         store(queue->step_x[k] + slot, step_x[k] = to_float((vint)a));
         store(queue->step_y[k] + slot, step_y[k] = to_float((vint)b));
         vfloat to_tile = vfma(step_x[k], tile_x, step_y[k] * tile_y);
         for (int s = 0; s < samples; s++) {
             const uint8_t *offset = view->sample_offsets[s];
-            vuint at_sample = at_home + (samples == 1 ? (a + b) * (SUBPIXELS / 2) : a * offset[0] + b * offset[1]);
+            vuint at_sample = at_home + (samples == 1 ? (a + b) * (SUBPIXELS / 2)
+                                                      : a * offset[0] + b * offset[1]);
             /* Whole pixels add multiples of SUBPIXELS, so flooring keeps every sign. */
             store(queue->edge[s][k] + slot, to_float((vint)at_sample >> SUBPIXEL_BITS) - to_tile);
         }
@@ -81,15 +88,18 @@ INLINE int set_up_small(SmallTriangles *queue, const Canvas *canvas, const Trian
     store(queue->slope_x + slot, vfma(step_x[2], rise_1, step_x[0] * rise_2));
     store(queue->slope_y + slot, vfma(step_y[2], rise_1, step_y[0] * rise_2));
     store(queue->closeness + slot, t->corner[0].closeness);
-    store(queue->anchor_x + slot, vfma(to_float((vint)x[0]), splat(1.0f / SUBPIXELS), tile_x - 0.5f));
-    store(queue->anchor_y + slot, vfma(to_float((vint)y[0]), splat(1.0f / SUBPIXELS), tile_y - 0.5f));
+    store(queue->anchor_x + slot,
+          vfma(to_float((vint)x[0]), splat(1.0f / SUBPIXELS), tile_x - 0.5f));
+    store(queue->anchor_y + slot,
+          vfma(to_float((vint)y[0]), splat(1.0f / SUBPIXELS), tile_y - 0.5f));
     store_int(queue->triangle + slot, triangle);
     return slot;
 }
 
 INLINE void draw_small_block(const SmallTriangles *queue, const Canvas *canvas, SamplePlane *planes,
                              DrawMode mode, int samples, uint32_t item) {
-    static const float BLOCK_START[TILE_BLOCKS] = {0, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 44, 48, 52, 56, 60};
+    static const float BLOCK_START[TILE_BLOCKS] = {0,  4,  8,  12, 16, 20, 24, 28,
+                                                   32, 36, 40, 44, 48, 52, 56, 60};
     const size_t slot = item >> 8;
     UNROLLED for (int part = 0; part < BLOCK_VECTORS; part++) {
         int vector = (int)(item & 255) * BLOCK_VECTORS + part;
@@ -100,12 +110,14 @@ INLINE void draw_small_block(const SmallTriangles *queue, const Canvas *canvas, 
         Samples pending;
         for (int s = 0; s < samples; s++) {
             vint signs = splat_int(0);
-            UNROLLED for (int k = 0; k < 3; k++)
-                signs |= (vint)vfma(x, splat(queue->step_x[k][slot]),
-                                    scale_add(y, queue->step_y[k][slot], queue->edge[s][k][slot]));
+            UNROLLED for (int k = 0; k < 3; k++) signs |=
+                (vint)vfma(x, splat(queue->step_x[k][slot]),
+                           scale_add(y, queue->step_y[k][slot], queue->edge[s][k][slot]));
             const float *offset = canvas->sample_shift[s];
-            vfloat closeness = vfma(samples == 1 ? across : across + offset[0], splat(queue->slope_x[slot]),
-                                    scale_add(samples == 1 ? down : down + offset[1], queue->slope_y[slot], queue->closeness[slot]));
+            vfloat closeness =
+                vfma(samples == 1 ? across : across + offset[0], splat(queue->slope_x[slot]),
+                     scale_add(samples == 1 ? down : down + offset[1], queue->slope_y[slot],
+                               queue->closeness[slot]));
             draw_sample(canvas, planes + s, mode, vector, s, queue->triangle[slot],
                         int_less(splat_int(-1), signs), closeness, &pending);
         }

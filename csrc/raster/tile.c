@@ -15,14 +15,17 @@ typedef struct {
     SmallTriangles small;
 } Rasterizer;
 
-static void start_rasterizer(Rasterizer *r, const Bins *bins, Tile tile, bool depth_only, Visitor visitor, Task *task) {
+static void start_rasterizer(Rasterizer *r, const Bins *bins, Tile tile, bool depth_only,
+                             Visitor visitor, Task *task) {
     const View *view = bins->view;
-    r->canvas = (Canvas){.bins = bins, .planes = tile.planes, .depth_only = depth_only, .visitor = visitor};
+    r->canvas =
+        (Canvas){.bins = bins, .planes = tile.planes, .depth_only = depth_only, .visitor = visitor};
     for (int axis = 0; axis < 2; axis++) {
         r->canvas.low[axis] = (axis ? tile.y : tile.x) << view->tile_shift;
         r->canvas.high[axis] = r->canvas.low[axis] + (1 << view->tile_shift) - 1;
         for (int s = 0; s < view->samples; s++)
-            r->canvas.sample_shift[s][axis] = (float)view->sample_offsets[s][axis] / SUBPIXELS - 0.5f;
+            r->canvas.sample_shift[s][axis] =
+                (float)view->sample_offsets[s][axis] / SUBPIXELS - 0.5f;
     }
     r->task = task;
     r->face_count = 0;
@@ -59,18 +62,24 @@ INLINE void place_in_tile(Rasterizer *r, Placed *p) {
 }
 
 static void draw_lane(Rasterizer *r, const Placed *p, int lane, bool visited) {
-    const int low[2] = {p->low[0][lane], p->low[1][lane]}, high[2] = {p->high[0][lane], p->high[1][lane]};
+    const int low[2] = {p->low[0][lane], p->low[1][lane]},
+              high[2] = {p->high[0][lane], p->high[1][lane]};
     if ((mask_bits(p->large) >> lane) & 1) {
         draw_large_triangle(&r->canvas, visited, &p->t, lane, p->triangle[lane], low, high);
         return;
     }
     for (int y = low[1] / BLOCK_SIZE; y <= high[1] / BLOCK_SIZE; y++)
         for (int x = low[0] / BLOCK_SIZE; x <= high[0] / BLOCK_SIZE; x++)
-            draw_small_block(&r->small, &r->canvas, r->canvas.planes, visited ? DRAW_VISITED : r->canvas.depth_only ? DRAW_DEPTH : DRAW_OPAQUE,
-                             r->canvas.bins->view->samples, (uint32_t)((p->slot + lane) << 8 | y << 4 | x));
+            draw_small_block(&r->small, &r->canvas, r->canvas.planes,
+                             visited                ? DRAW_VISITED
+                             : r->canvas.depth_only ? DRAW_DEPTH
+                                                    : DRAW_OPAQUE,
+                             r->canvas.bins->view->samples,
+                             (uint32_t)((p->slot + lane) << 8 | y << 4 | x));
 }
 
-static void draw_clipped_face(Rasterizer *r, const Draw *draw, int32_t face, int32_t triangle, bool visited) {
+static void draw_clipped_face(Rasterizer *r, const Draw *draw, int32_t face, int32_t triangle,
+                              bool visited) {
     const View *view = r->canvas.bins->view;
     Polygon polygon = clip_face(view, draw, (uint32_t)face);
     for (int first = 0; first < polygon.count - 2; first += LANES) {
@@ -82,7 +91,8 @@ static void draw_clipped_face(Rasterizer *r, const Draw *draw, int32_t face, int
 }
 
 /* The slow path: large, clipped and visited faces, one at a time and in order. */
-static NOINLINE void draw_singly(Rasterizer *r, const Draw *draw, const int32_t *faces, uint32_t lanes, bool visited) {
+static NOINLINE void draw_singly(Rasterizer *r, const Draw *draw, const int32_t *faces,
+                                 uint32_t lanes, bool visited) {
     int32_t first_triangle = r->canvas.bins->objects->first_triangle[r->canvas.object];
     while (lanes) {
         Placed p;
@@ -95,7 +105,8 @@ static NOINLINE void draw_singly(Rasterizer *r, const Draw *draw, const int32_t 
             draw_lane(r, &p, first_bit(lanes), visited);
         /* Clipping can reuse the slots, so any later lanes are set up again. */
         for (; clipped & lanes & -lanes; lanes &= lanes - 1)
-            draw_clipped_face(r, draw, faces[first_bit(lanes)], p.triangle[first_bit(lanes)], visited);
+            draw_clipped_face(r, draw, faces[first_bit(lanes)], p.triangle[first_bit(lanes)],
+                              visited);
     }
 }
 
@@ -121,7 +132,8 @@ static void draw_queued_faces(Rasterizer *r) {
             singly = p.large | p.t.needs_clipping;
         }
         if (UNLIKELY(any(singly)))
-            draw_singly(r, &draw, r->faces + first, mask_bits(singly), draw.blend_mode != BLEND_OPAQUE);
+            draw_singly(r, &draw, r->faces + first, mask_bits(singly),
+                        draw.blend_mode != BLEND_OPAQUE);
     }
 }
 
@@ -136,7 +148,8 @@ INLINE bool queue_entry(Rasterizer *r, const BinEntry *entry) {
     r->canvas.object = entry->object;
     UNROLLED for (int first = 0; first < CLUSTER_FACES; first += LANES) {
         uint32_t lanes = (entry->faces >> first) & ALL_LANES;
-        store_int(r->faces + r->face_count, compress(lane_index() + (int32_t)(entry->first_face + first), lanes));
+        store_int(r->faces + r->face_count,
+                  compress(lane_index() + (int32_t)(entry->first_face + first), lanes));
         r->face_count += bit_count(lanes);
     }
     return true;
@@ -171,7 +184,8 @@ bool tile_rasterize(const Bins *bins, Tile tile, bool depth_only, Visitor cutout
     return true;
 }
 
-void tile_visit(const Bins *bins, Tile tile, const BinEntry *entries, size_t count, Visitor visitor, Task *task) {
+void tile_visit(const Bins *bins, Tile tile, const BinEntry *entries, size_t count, Visitor visitor,
+                Task *task) {
     Rasterizer r;
     start_rasterizer(&r, bins, tile, false, visitor, task);
     for (size_t k = 0; k < count && queue_entry(&r, &entries[k]); k++)

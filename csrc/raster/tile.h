@@ -43,10 +43,12 @@ typedef struct {
 
 /* Draws the unblended faces. Returns false, leaving the planes untouched, if none was binned.
  * With `depth_only`, the planes' triangles are not written. */
-bool tile_rasterize(const Bins *bins, Tile tile, bool depth_only, Visitor cutout, Task *task) PER_ISA(tile_rasterize);
+bool tile_rasterize(const Bins *bins, Tile tile, bool depth_only, Visitor cutout, Task *task)
+    PER_ISA(tile_rasterize);
 
 /* Visits blended faces in the order of `entries`. */
-void tile_visit(const Bins *bins, Tile tile, const BinEntry *entries, size_t count, Visitor visitor, Task *task) PER_ISA(tile_visit);
+void tile_visit(const Bins *bins, Tile tile, const BinEntry *entries, size_t count, Visitor visitor,
+                Task *task) PER_ISA(tile_visit);
 
 void tile_clear(const View *view, Tile tile, bool depth_only) PER_ISA(tile_clear);
 
@@ -67,5 +69,6 @@ INLINE int32_t tile_corner(const View *view, Tile tile) {
 INLINE vint vector_pixels(unsigned vector, unsigned blocks) {
     unsigned block = vector / BLOCK_VECTORS;
     int part = (int)(vector % BLOCK_VECTORS);
-    return (lane_rows(part) << 16 | lane_columns(part)) + (int32_t)(((block / blocks) << 16 | block % blocks) * BLOCK_SIZE);
+    return (lane_rows(part) << 16 | lane_columns(part)) +
+           (int32_t)(((block / blocks) << 16 | block % blocks) * BLOCK_SIZE);
 }

@@ -4,8 +4,8 @@
 
 /* The standard sample positions of Direct3D and Vulkan. The pattern of n starts at n - 1. */
 static const uint8_t SAMPLE_OFFSETS[2 * MAX_SAMPLES - 1][2] = {
-    {128, 128}, {192, 192}, {64, 64},   {96, 32}, {224, 96}, {32, 160},  {160, 224}, {144, 80},
-    {112, 176}, {208, 144}, {80, 48},   {48, 208}, {16, 112}, {176, 240}, {240, 16},
+    {128, 128}, {192, 192}, {64, 64}, {96, 32},  {224, 96}, {32, 160},  {160, 224}, {144, 80},
+    {112, 176}, {208, 144}, {80, 48}, {48, 208}, {16, 112}, {176, 240}, {240, 16},
 };
 
 static void cut_into_tiles(View *view, int tile_shift) {
@@ -31,10 +31,12 @@ View view_from_camera(const Camera *camera, size_t least_tiles) {
     for (int sample = 0; sample < view.samples; sample++)
         view.sample_reach = MAX(view.sample_reach, view.sample_offsets[sample][0] - SUBPIXELS / 2);
 
-    view.screen_from_world = camera_projection(camera, SUBPIXELS, (double[]){view.middle[0] - 0.5, view.middle[1] - 0.5});
+    view.screen_from_world = camera_projection(
+        camera, SUBPIXELS, (double[]){view.middle[0] - 0.5, view.middle[1] - 0.5});
 
     cut_into_tiles(&view, first_bit(TILE_SIZE));
-    if (view_tile_count(&view) < least_tiles && MAX(view.size[0], view.size[1]) <= MAX_IMAGE_SIZE / 2)
+    if (view_tile_count(&view) < least_tiles &&
+        MAX(view.size[0], view.size[1]) <= MAX_IMAGE_SIZE / 2)
         cut_into_tiles(&view, view.tile_shift - 1);
     return view;
 }
@@ -53,7 +55,9 @@ static double covered_area(const View *view, const Affine *screen_from_object, c
                            (uint32_t)((float)screen[2] > view->far_depth) << 1;
         for (int axis = 0; axis < 2; axis++) {
             outside |= (uint32_t)(screen[axis] < -view->middle[axis] * w * SUBPIXELS) << (2 + axis);
-            outside |= (uint32_t)(screen[axis] > (view->size[axis] - view->middle[axis]) * w * SUBPIXELS) << (4 + axis);
+            outside |=
+                (uint32_t)(screen[axis] > (view->size[axis] - view->middle[axis]) * w * SUBPIXELS)
+                << (4 + axis);
             low[axis] = MIN(screen[axis] * to_pixels, low[axis]);
             high[axis] = MAX(screen[axis] * to_pixels, high[axis]);
         }
@@ -72,7 +76,8 @@ Draw view_place(const View *view, const Object *object, bool both_sides) {
     const Mesh *mesh = object->mesh;
     if (mesh->face_count == 0)
         return (Draw){0};
-    Affine screen_from_object = affine_product(&view->screen_from_world, &object->world_from_object);
+    Affine screen_from_object =
+        affine_product(&view->screen_from_world, &object->world_from_object);
     Draw draw = {.screen_area = (float)covered_area(view, &screen_from_object, &mesh->bounds),
                  .blend_mode = object->material->blend_mode};
     if (draw.screen_area == 0)

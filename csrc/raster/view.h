@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     const Mesh *mesh; /* NULL if the object cannot be seen */
     float screen_from_object[3][4];
-    float front_sign; /* of a front face's screen area; 0 keeps both sides */
+    float front_sign;  /* of a front face's screen area; 0 keeps both sides */
     float screen_area; /* at most this many pixels are covered */
     BlendMode blend_mode;
 } Draw;
@@ -46,4 +46,6 @@ Draw view_place(const View *view, const Object *object, bool both_sides) PER_ISA
 
 INLINE size_t view_tile_count(const View *view) { return (size_t)view->tiles[0] * view->tiles[1]; }
 
-INLINE bool draw_is_blended(const Draw *draw) { return draw->mesh && draw->blend_mode >= BLEND_FADE; }
+INLINE bool draw_is_blended(const Draw *draw) {
+    return draw->mesh && draw->blend_mode >= BLEND_FADE;
+}

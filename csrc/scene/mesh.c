@@ -11,7 +11,8 @@ Mesh *mesh_create(uint32_t vertex_count, uint32_t face_count, uint32_t attribute
     bool complete = mesh->faces;
     for (int k = 0; k < ATTRIBUTE_COUNT && complete; k++) {
         if (attributes & (1u << k)) {
-            mesh->attributes[k] = memory_allocate(sizeof(float) * ATTRIBUTE_WIDTH[k] * vertex_count);
+            mesh->attributes[k] =
+                memory_allocate(sizeof(float) * ATTRIBUTE_WIDTH[k] * vertex_count);
             complete = mesh->attributes[k];
         }
     }

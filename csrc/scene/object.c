@@ -70,8 +70,9 @@ bool objects_same_geometry(const Objects *a, const Objects *b) {
         return a == b;
     for (uint32_t k = 0; k < a->count; k++) {
         const Object *p = &a->items[k], *q = &b->items[k];
-        if (p->mesh != q->mesh || !same_coverage(p->material, q->material) || p->layer != q->layer ||
-            p->casts_shadows != q->casts_shadows || p->receives_shadows != q->receives_shadows ||
+        if (p->mesh != q->mesh || !same_coverage(p->material, q->material) ||
+            p->layer != q->layer || p->casts_shadows != q->casts_shadows ||
+            p->receives_shadows != q->receives_shadows ||
             !SAME_BYTES(p->world_from_object, q->world_from_object))
             return false;
     }

@@ -67,4 +67,6 @@ typedef struct {
 } Output;
 
 static inline bool output_is_shaded(const Output *output) { return output->kind <= OUTPUT_ALPHA; }
-static inline bool output_holds_integers(const Output *output) { return output->kind >= OUTPUT_OBJECT_ID; }
+static inline bool output_holds_integers(const Output *output) {
+    return output->kind >= OUTPUT_OBJECT_ID;
+}

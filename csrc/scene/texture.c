@@ -24,7 +24,8 @@ static int level_size(const Texture *texture, int level, int axis) {
 
 /* x and y run from -1, the border. */
 static size_t texel_index(const Texture *texture, int level, int x, int y) {
-    return texture->level_start[level] + (size_t)(y + 1) * (level_size(texture, level, 0) + 2) + x + 1;
+    return texture->level_start[level] + (size_t)(y + 1) * (level_size(texture, level, 0) + 2) + x +
+           1;
 }
 
 /* Packed texels are read and written as 0 to 65535. */
@@ -39,8 +40,8 @@ INLINE void write_texel(Texture *texture, size_t index, Texel texel) {
     if (texture->is_float)
         ((Texel *)texture->texels)[index] = texel;
     else
-        ((PackedTexel *)texture->texels)[index] =
-            __builtin_convertvector(__builtin_convertvector(texel + 0.5f, IntegerTexel), PackedTexel);
+        ((PackedTexel *)texture->texels)[index] = __builtin_convertvector(
+            __builtin_convertvector(texel + 0.5f, IntegerTexel), PackedTexel);
 }
 
 static void convert_rows(void *context, size_t begin, size_t end, int worker) {
@@ -91,7 +92,8 @@ static void shrink_rows(void *context, size_t begin, size_t end, int worker) {
     const Building *building = context;
     Texture texture = *building->texture;
     const int level = building->level;
-    const int width = level_size(&texture, level - 1, 0), height = level_size(&texture, level - 1, 1);
+    const int width = level_size(&texture, level - 1, 0),
+              height = level_size(&texture, level - 1, 1);
     for (int y = (int)begin; y < (int)end; y++) {
         float down[3], across[3];
         int rows = box_weights(height, y, down);
@@ -102,7 +104,8 @@ static void shrink_rows(void *context, size_t begin, size_t end, int worker) {
             Texel sum = {0};
             for (int j = 0; j < rows; j++)
                 for (int i = 0; i < columns; i++)
-                    sum += read_texel(&texture, from + (size_t)j * (width + 2) + i) * (down[j] * across[i]);
+                    sum += read_texel(&texture, from + (size_t)j * (width + 2) + i) *
+                           (down[j] * across[i]);
             write_texel(&texture, to + x, sum);
         }
     }
@@ -146,7 +149,8 @@ static uint16_t *decoding_table(Task *task, const Image *image) {
     uint16_t *table = task_allocate(task, NULL, sizeof *table * (highest + 1));
     for (int level = 0; table && level <= highest; level++) {
         double fraction = (double)level / highest;
-        table[level] = (uint16_t)(65535 * (image->srgb ? srgb_to_linear(fraction) : fraction) + 0.5);
+        table[level] =
+            (uint16_t)(65535 * (image->srgb ? srgb_to_linear(fraction) : fraction) + 0.5);
     }
     return table;
 }
@@ -157,8 +161,8 @@ Texture *texture_create(Team team, const Image *image, bool mipmaps, const Wrap 
         return NULL;
     *texture = (Texture){.is_float = image->type == PIXELS_FLOAT, .wrap = {wrap[0], wrap[1]}};
     size_t texels = plan_levels(texture, image->width, image->height, mipmaps);
-    texture->texels = task_allocate(team.task, NULL,
-                                    texels * (texture->is_float ? sizeof(Texel) : sizeof(PackedTexel)));
+    texture->texels = task_allocate(
+        team.task, NULL, texels * (texture->is_float ? sizeof(Texel) : sizeof(PackedTexel)));
     Building building = {texture, image, decoding_table(team.task, image), 0};
     for (; building.level < texture->level_count; building.level++) {
         size_t rows_per_job = TEXELS_PER_JOB / level_size(texture, building.level, 0);

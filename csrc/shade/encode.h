@@ -20,10 +20,10 @@ INLINE vint to_srgb_level(vfloat x) {
     static const float OF_MANTISSA[] = {0.376330323f, 0.952814852f,   -0.491730095f,
                                         0.208567738f, -0.0514169984f, 0.00543537088f};
     /* 255 * 1.055 * 2^((k - 15) / 2.4) */
-    static const float OF_EXPONENT[16] = {
-        3.53472122f, 4.71828676f, 6.29815721f, 8.40703125f, 11.2220404f, 14.9796267f,
-        19.9954028f, 26.6906605f, 35.6277574f, 47.5573505f, 63.4814467f, 84.7375651f,
-        113.111079f, 150.985176f, 201.541031f, 269.025f};
+    static const float OF_EXPONENT[16] = {3.53472122f, 4.71828676f, 6.29815721f, 8.40703125f,
+                                          11.2220404f, 14.9796267f, 19.9954028f, 26.6906605f,
+                                          35.6277574f, 47.5573505f, 63.4814467f, 84.7375651f,
+                                          113.111079f, 150.985176f, 201.541031f, 269.025f};
     x = saturate(x);
     vfloat mantissa = (vfloat)(((vint)x & 0x007FFFFF) | 0x3F800000);
     vfloat curved = vfma(polynomial(mantissa, OF_MANTISSA, 6), lookup16(OF_EXPONENT, (vint)x >> 23),

@@ -83,5 +83,6 @@ INLINE vfloat3 albedo_at(const Fragments *f, int v) { return xyz(f->albedo[v & f
 INLINE vfloat alpha_at(const Fragments *f, int v) { return f->albedo[v & f->albedo_mask].w; }
 
 INLINE void fill3(const Fragments *f, vfloat3 *array, vfloat3 value) {
-    EACH_VECTOR(v, f) array[v] = value;
+    EACH_VECTOR (v, f)
+        array[v] = value;
 }

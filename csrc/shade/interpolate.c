@@ -15,8 +15,8 @@ INLINE Facets load_facets(const Fragments *f, vint faces, bool orthographic, uin
     vfloat3 indices = gather3((const float *)f->mesh->faces, faces);
     Facets t = {.corners = {(vint)indices.x, (vint)indices.y, (vint)indices.z}};
     vfloat3 p[3], n[3];
-    UNROLLED for (int k = 0; k < 3; k++)
-        p[k] = gather3(f->mesh->attributes[ATTRIBUTE_POSITION], t.corners[k]);
+    UNROLLED for (int k = 0; k < 3; k++) p[k] =
+        gather3(f->mesh->attributes[ATTRIBUTE_POSITION], t.corners[k]);
     t.edge_1 = sub3(p[1], p[0]);
     t.edge_2 = sub3(p[2], p[0]);
     const float (*matrix)[4] = f->eye_from_object;
@@ -70,7 +70,8 @@ INLINE Hit meet_rays(const Fragments *f, const Facets *t, vint pixels, bool orth
     vfloat3 ray = pixel_rays(f->viewpoint, pixels);
     vfloat3 probe = orthographic ? sub3(ray, t->first) : ray;
     Hit hit = {.per_slant = 1.0f / (orthographic ? t->height : dot(t->inward, ray))};
-    hit.weights = (vfloat2){dot(probe, t->to_u) * hit.per_slant, dot(probe, t->to_v) * hit.per_slant};
+    hit.weights =
+        (vfloat2){dot(probe, t->to_u) * hit.per_slant, dot(probe, t->to_v) * hit.per_slant};
     hit.depth = (orthographic ? -dot(t->inward, probe) : t->height) * hit.per_slant;
     hit.position = orthographic ? along3(splat3(f->viewpoint->forward), hit.depth, ray)
                                 : scale3(ray, hit.depth);
@@ -85,7 +86,8 @@ INLINE Hit meet_rays(const Fragments *f, const Facets *t, vint pixels, bool orth
     return hit;
 }
 
-INLINE vfloat2 weight_step(const Facets *t, const Hit *hit, const float ray_step[3], bool orthographic) {
+INLINE vfloat2 weight_step(const Facets *t, const Hit *hit, const float ray_step[3],
+                           bool orthographic) {
     vfloat3 step = splat3(ray_step);
     vfloat slant_step = orthographic ? splat(0) : dot(t->inward, step);
     return (vfloat2){vfma(-hit->weights.u, slant_step, dot(step, t->to_u)) * hit->per_slant,
@@ -96,7 +98,8 @@ INLINE vfloat3 normal_toward_eye(const Facets *t) {
     vfloat3 size = abs3(t->inward);
     vfloat largest = vmax(vmax(size.x, size.y), vmax(size.z, splat(0x1p-120f)));
     /* Scaled first, since the square of an area soon leaves a float's range. */
-    return normalize(scale3(t->inward, choose(less(t->height, splat(0)), splat(1), splat(-1)) / largest));
+    return normalize(
+        scale3(t->inward, choose(less(t->height, splat(0)), splat(1), splat(-1)) / largest));
 }
 
 INLINE vfloat side_seen(const Fragments *f, const Facets *t) {
@@ -142,8 +145,9 @@ INLINE void interpolate_as(Fragments *restrict f, bool orthographic, uint32_t ne
                 f->has_new_faces[v] = v == first;
             }
             if (needs & NEED_WEIGHT_STEPS)
-                f->weight_steps[v] = (Steps){weight_step(&t, &hit, f->viewpoint->ray_per_x, orthographic),
-                                             weight_step(&t, &hit, f->viewpoint->ray_per_y, orthographic)};
+                f->weight_steps[v] =
+                    (Steps){weight_step(&t, &hit, f->viewpoint->ray_per_x, orthographic),
+                            weight_step(&t, &hit, f->viewpoint->ray_per_y, orthographic)};
             if (needs & NEED_FACE) {
                 f->face_normal[v] = v == first ? normal_toward_eye(&t) : f->face_normal[first];
                 f->side[v] = side_seen(f, &t);
@@ -171,12 +175,14 @@ typedef struct {
 INLINE Spread load_spread(const float *rows, int width, const vint corners[3]) {
     vfloat4 a = gather_row(rows, width, corners[0]), b = gather_row(rows, width, corners[1]),
             c = gather_row(rows, width, corners[2]);
-    return (Spread){a, {b.x - a.x, b.y - a.y, b.z - a.z, b.w - a.w}, {c.x - a.x, c.y - a.y, c.z - a.z, c.w - a.w}};
+    return (Spread){a,
+                    {b.x - a.x, b.y - a.y, b.z - a.z, b.w - a.w},
+                    {c.x - a.x, c.y - a.y, c.z - a.z, c.w - a.w}};
 }
 
 INLINE void interpolate_width(const Fragments *f, const float *rows, int width, vfloat4 *out) {
     Spread s = {0};
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         if (f->has_new_faces[v])
             s = load_spread(rows, width, f->corners[v]);
         out[v].x = weigh(s.first.x, s.edge_1.x, s.edge_2.x, f->weights[v]);
@@ -205,12 +211,13 @@ void interpolate_uv(Fragments *f, int uv_set) {
         return;
     f->uv_set = uv_set;
     const float *rows = f->mesh->attributes[ATTRIBUTE_UV + uv_set];
+    const vfloat4 zero = {0};
     Spread s = {0};
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         if (rows && f->has_new_faces[v])
             s = load_spread(rows, 2, f->corners[v]);
         f->uv[v] = uv_from(s.first, &s, f->weights[v]);
-        f->uv_steps[v] = (Steps){uv_from((vfloat4){0}, &s, f->weight_steps[v].per_x),
-                                 uv_from((vfloat4){0}, &s, f->weight_steps[v].per_y)};
+        f->uv_steps[v] = (Steps){uv_from(zero, &s, f->weight_steps[v].per_x),
+                                 uv_from(zero, &s, f->weight_steps[v].per_y)};
     }
 }

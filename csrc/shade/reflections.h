@@ -5,4 +5,5 @@
 #include "shade/fragments.h"
 
 /* Fills `out`, or returns false if it would be black. */
-bool sample_reflections(const Scene *scene, const Fragments *f, const vfloat3 *to_eye, const vfloat *roughness, vfloat3 *out) PER_ISA(sample_reflections);
+bool sample_reflections(const Scene *scene, const Fragments *f, const vfloat3 *to_eye,
+                        const vfloat *roughness, vfloat3 *out) PER_ISA(sample_reflections);

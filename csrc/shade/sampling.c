@@ -47,14 +47,18 @@ INLINE vfloat4 filter_row(const Texture *texture, vuint texel, vfloat across, bo
     return mix4(unpack_texel(pair.x, pair.y), unpack_texel(pair.z, pair.w), across);
 }
 
-INLINE vfloat4 filter_level(const Texture *texture, vfloat2 uv, vint level, bool nearest, bool is_float) {
-    vfloat width = lookup16(texture->level_size[0], level), height = lookup16(texture->level_size[1], level);
+INLINE vfloat4 filter_level(const Texture *texture, vfloat2 uv, vint level, bool nearest,
+                            bool is_float) {
+    vfloat width = lookup16(texture->level_size[0], level),
+           height = lookup16(texture->level_size[1], level);
     /* The border makes texel centres fall at 1, 2 and so on. */
     vfloat x = nearest ? vmin(vfloor(uv.u * width) + 1.0f, width) : vfma(uv.u, width, splat(0.5f));
-    vfloat y = nearest ? vmin(vfloor(uv.v * height) + 1.0f, height) : vfma(uv.v, height, splat(0.5f));
+    vfloat y =
+        nearest ? vmin(vfloor(uv.v * height) + 1.0f, height) : vfma(uv.v, height, splat(0.5f));
     vint column = to_int(x), row = to_int(y);
     vuint stride = (vuint)to_int(width) + 2;
-    vuint texel = (vuint)lookup16(texture->level_start_bits, level) + (vuint)row * stride + (vuint)column;
+    vuint texel =
+        (vuint)lookup16(texture->level_start_bits, level) + (vuint)row * stride + (vuint)column;
     vfloat across = x - to_float(column);
     vfloat4 upper = filter_row(texture, texel, across, is_float);
     if (nearest)
@@ -75,21 +79,26 @@ INLINE void sample_as(const Sampler *sampler, const vfloat2 *uv, const Steps *st
     vfloat details[BATCH_VECTORS];
     for (int v = 0; v < count; v++) {
         vfloat2 place = turned(sampler->transform, uv[v], true);
-        places[v] = (vfloat2){wrapped(place.u, texture->wrap[0]), wrapped(place.v, texture->wrap[1])};
+        places[v] =
+            (vfloat2){wrapped(place.u, texture->wrap[0]), wrapped(place.v, texture->wrap[1])};
         details[v] = steps ? level_of_detail(sampler, &steps[v]) : splat(0);
     }
     for (int v = 0; v < count; v++)
-        out[v] = as_fractions(filter_level(texture, places[v], to_int(details[v]), nearest, is_float), is_float);
+        out[v] = as_fractions(
+            filter_level(texture, places[v], to_int(details[v]), nearest, is_float), is_float);
     for (int v = 0; steps && v < count; v++) {
         vfloat share = details[v] - vfloor(details[v]);
         if (all(equal(share, splat(0))))
             continue;
         vint next = imin(to_int(details[v]) + 1, splat_int(texture->level_count - 1));
-        out[v] = mix4(out[v], as_fractions(filter_level(texture, places[v], next, false, is_float), is_float), share);
+        out[v] = mix4(
+            out[v], as_fractions(filter_level(texture, places[v], next, false, is_float), is_float),
+            share);
     }
 }
 
-void sample_texture(const Sampler *sampler, const vfloat2 *uv, const Steps *steps, int count, vfloat4 *out) {
+void sample_texture(const Sampler *sampler, const vfloat2 *uv, const Steps *steps, int count,
+                    vfloat4 *out) {
     if (sampler->filter != FILTER_TRILINEAR)
         steps = NULL;
     if (sampler->filter == FILTER_NEAREST)

@@ -5,7 +5,8 @@
 
 /* Filters `count` vectors of coordinates, after the sampler's transform. `steps` chooses the
  * mipmap levels; without it the full-size level is used. */
-void sample_texture(const Sampler *sampler, const vfloat2 *uv, const Steps *steps, int count, vfloat4 *out) PER_ISA(sample_texture);
+void sample_texture(const Sampler *sampler, const vfloat2 *uv, const Steps *steps, int count,
+                    vfloat4 *out) PER_ISA(sample_texture);
 
 /* Samples a map at the fragments' own coordinates, into `texels`. */
 void sample_map(Fragments *f, const Sampler *sampler) PER_ISA(sample_map);

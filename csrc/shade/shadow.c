@@ -14,7 +14,8 @@ INLINE vfloat filter_map(const ShadowMap *map, vfloat x, vfloat y, vfloat receiv
     vfloat across = x - to_float(column), down = y - to_float(row), rows[4];
     UNROLLED for (int k = 0; k < taps; k++) {
         vfloat4 casters = gather4(map->closeness + (size_t)k * map->width, first);
-        rows[k] = mix(is_lit(casters.x, receiver), is_lit(soft ? casters.w : casters.y, receiver), across);
+        rows[k] = mix(is_lit(casters.x, receiver), is_lit(soft ? casters.w : casters.y, receiver),
+                      across);
         if (soft)
             rows[k] += is_lit(casters.y, receiver) + is_lit(casters.z, receiver);
     }
@@ -46,7 +47,8 @@ vfloat shadow_visibility(const Shadow *shadow, const Fragments *f, int v, vmask 
         const ShadowMap *map = &shadow->maps[k];
         vfloat3 place = transform_point(map->map_from_eye, f->position[v]);
         vfloat w = map->orthographic ? splat(1) : place.z;
-        vmask held = active & within_margin(place.x, w, map->width) & within_margin(place.y, w, map->height);
+        vmask held =
+            active & within_margin(place.x, w, map->width) & within_margin(place.y, w, map->height);
         if (!any(held))
             continue;
         vfloat lit = shadow->soft ? look_up(map, place, f->face_normal[v], true)

@@ -25,4 +25,5 @@ typedef struct {
 } Shadow;
 
 /* The share of the light that arrives, for the `active` lanes. Needs the face normals. */
-vfloat shadow_visibility(const Shadow *shadow, const Fragments *f, int v, vmask active) PER_ISA(shadow_visibility);
+vfloat shadow_visibility(const Shadow *shadow, const Fragments *f, int v, vmask active)
+    PER_ISA(shadow_visibility);

@@ -15,7 +15,7 @@ uint32_t surface_needs(const Object *object) {
 
 static void tint_albedo(Fragments *f) {
     const vfloat4 same = f->albedo[0];
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         vfloat4 a = f->albedo_mask ? f->albedo[v] : same, b = f->texels[v];
         f->albedo[v] = (vfloat4){a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w};
     }
@@ -26,7 +26,8 @@ void surface_albedo(Fragments *f) {
     const Material *material = f->object->material;
     const float *color = material->color, *vertex_colors = f->mesh->attributes[ATTRIBUTE_COLOR];
     f->albedo_mask = 0;
-    f->albedo[0] = (vfloat4){splat(color[0]), splat(color[1]), splat(color[2]), splat(material->alpha)};
+    f->albedo[0] =
+        (vfloat4){splat(color[0]), splat(color[1]), splat(color[2]), splat(material->alpha)};
     if (material->maps[MAP_COLOR].texture) {
         sample_map(f, &material->maps[MAP_COLOR]);
         tint_albedo(f);
@@ -42,8 +43,9 @@ INLINE vfloat sign_of(vfloat v) { return choose(less(v, splat(0)), splat(-1), sp
 static void given_tangents(const Fragments *f, vfloat4 *out) {
     interpolate_rows(f, f->mesh->attributes[ATTRIBUTE_TANGENT], 4, out);
     const float mirroring = f->object->is_mirrored ? -1 : 1;
-    EACH_VECTOR(v, f) {
-        vfloat3 t = scale3(normalize(transform_direction(f->eye_from_object, xyz(out[v]))), f->side[v]);
+    EACH_VECTOR (v, f) {
+        vfloat3 t =
+            scale3(normalize(transform_direction(f->eye_from_object, xyz(out[v]))), f->side[v]);
         out[v] = (vfloat4){t.x, t.y, t.z, sign_of(out[v].w) * f->side[v] * mirroring};
     }
 }
@@ -66,12 +68,13 @@ INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners
     vfloat per_area = choose(less(splat(0x1p-100f), vabs(area)), 1.0f / area, splat(0));
     vfloat3 right = scale3(along3(edge_1, b.v, scale3(edge_2, -a.v)), per_area);
     vfloat3 up = scale3(along3(edge_1, b.u, scale3(edge_2, -a.u)), per_area);
-    return (MapAxes){transform_direction(f->eye_from_object, right), transform_direction(f->eye_from_object, up)};
+    return (MapAxes){transform_direction(f->eye_from_object, right),
+                     transform_direction(f->eye_from_object, up)};
 }
 
 static void derived_tangents(const Fragments *f, const float *uvs, vfloat4 *out) {
     MapAxes axes = {0};
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         if (uvs && f->has_new_faces[v])
             axes = map_axes(f, uvs, f->corners[v]);
         vfloat3 n = f->normal[v], t = normalize(along3(n, -dot(n, axes.right), axes.right));
@@ -97,11 +100,13 @@ void surface_apply_normal_map(Fragments *f) {
     surface_tangents(f, map->uv_set, tangents);
     sample_map(f, map);
     const float scale = material->normal_scale;
-    EACH_VECTOR(v, f) {
-        vfloat x = scale_add(f->texels[v].x, 2 * scale, -scale), y = scale_add(f->texels[v].y, 2 * scale, -scale);
+    EACH_VECTOR (v, f) {
+        vfloat x = scale_add(f->texels[v].x, 2 * scale, -scale),
+               y = scale_add(f->texels[v].y, 2 * scale, -scale);
         vfloat z = vsqrt(1.0f - saturate(vfma(x, x, y * y)));
         vfloat3 n = f->normal[v], t = xyz(tangents[v]);
-        f->normal[v] = normalize(along3(t, x, along3(cross(n, t), y * tangents[v].w, scale3(n, z))));
+        f->normal[v] =
+            normalize(along3(t, x, along3(cross(n, t), y * tangents[v].w, scale3(n, z))));
     }
 }
 
@@ -113,5 +118,6 @@ void surface_emit(Fragments *f) {
         return;
     }
     sample_map(f, &material->maps[MAP_EMISSION]);
-    EACH_VECTOR(v, f) f->color[v] = mul3(xyz(f->texels[v]), emission);
+    EACH_VECTOR (v, f)
+        f->color[v] = mul3(xyz(f->texels[v]), emission);
 }

@@ -12,7 +12,7 @@ from . import _checks, _core
 
 ColorLike: TypeAlias = ArrayLike | str
 
-SRGB_TO_LINEAR: NDArray[np.float32] = _checks.frozen(np.array(_core.srgb_table(), np.float32))
+SRGB_TO_LINEAR: NDArray[np.float32] = _checks.frozen(_core.srgb_table())
 
 
 class Color(tuple[float, float, float]):

@@ -48,6 +48,7 @@ class Mesh(Value):
         uvs2: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
+        _threads: int = 0,
     ) -> None:
         given = zip(self._fields, (vertices, faces, normals, uvs, uvs2, colors, tangents), strict=True)
         arrays = {name: _checks.numeric(name, value) for name, value in given if value is not None}
@@ -57,7 +58,7 @@ class Mesh(Value):
             if rgba.dtype == np.uint8:
                 srgb_colors = _checks.frozen(rgba.copy())
                 arrays["colors"] = np.hstack([SRGB_TO_LINEAR[rgba[:, :3]], rgba[:, 3:] / 255])
-        handle, *views = _core.mesh(*map(arrays.get, self._fields))
+        handle, *views = _core.mesh(_threads, *map(arrays.get, self._fields))
         self._set(**dict(zip(self._fields, views, strict=True)))
         self._set(_linear_handle=handle, _computed_normals=normals is None)
         if srgb_colors is not None:

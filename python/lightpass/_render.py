@@ -31,7 +31,8 @@ def render(
     The arrays are those of `Mesh`. `options` are any fields of `Scene` and any parameters of
     `Scene.render`.
     """
-    mesh = Mesh(vertices, faces, normals, uvs=uvs, colors=colors)
+    threads = _outputs.thread_count(options.get("threads"))
+    mesh = Mesh(vertices, faces, normals, uvs=uvs, colors=colors, _threads=threads)
     fields = {name: options.pop(name) for name in options.keys() & Scene._fields}
     return Scene([Object(mesh, material)], lights, **fields).render(**options)
 
