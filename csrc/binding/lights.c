@@ -145,16 +145,16 @@ static void derive_cone(const LightRow *row, Light *light) {
     light->cone_sharpness = (float)(1 / fmax(inner_cosine - cosine, 0.001 * (1 - cosine)));
 }
 
-/* A gamma scene takes a colour that was given as sRGB undecoded, unless it has since been edited.
- */
+/* A colour that was given as sRGB, and not edited since, ranks as it was given. A gamma scene also
+ * shades with it undecoded. */
 static void derive_color(const LightRow *row, bool gamma, Light *light) {
-    bool undecoded = gamma;
+    bool is_srgb = true;
     for (int k = 0; k < 3; k++)
-        undecoded = undecoded && row->color[k] == (float)srgb_to_linear(row->srgb_color[k] / 255.0);
+        is_srgb = is_srgb && row->color[k] == (float)srgb_to_linear(row->srgb_color[k] / 255.0);
     float color[3];
     for (int k = 0; k < 3; k++) {
-        color[k] = undecoded ? (float)(row->srgb_color[k] / 255.0) : row->color[k];
-        light->color[k] = color[k] * row->intensity;
+        color[k] = is_srgb ? (float)(row->srgb_color[k] / 255.0) : row->color[k];
+        light->color[k] = (gamma ? color[k] : row->color[k]) * row->intensity;
     }
     bool is_favoured = light->type == LIGHT_DIRECTIONAL && row->shadows;
     light->intensity = row->intensity;
