@@ -53,6 +53,9 @@ void *allocate_or_raise(Arena *arena, size_t size);
 PyObject *py_mesh(PyObject *module, PyObject *args);
 PyObject *py_mesh_bounds(PyObject *module, PyObject *handle);
 
+/* creases.c */
+PyObject *py_crease_normals(PyObject *module, PyObject *args);
+
 /* texture.c */
 #define TEXTURE_HANDLE "lightpass.texture"
 PyObject *py_texture(PyObject *module, PyObject *args);

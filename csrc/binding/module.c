@@ -39,6 +39,7 @@ static PyMethodDef METHODS[] = {
     {"fail_allocation", py_fail_allocation, METH_O, NULL},
     {"mesh", py_mesh, METH_VARARGS, NULL},
     {"mesh_bounds", py_mesh_bounds, METH_O, NULL},
+    {"crease_normals", py_crease_normals, METH_VARARGS, NULL},
     {"texture", py_texture, METH_VARARGS, NULL},
     {"material", (PyCFunction)(void (*)(void))py_material, METH_VARARGS | METH_KEYWORDS, NULL},
     {"objects", py_objects, METH_O, NULL},

@@ -88,7 +88,10 @@ def test_a_texture(write, encoding, owner):
     if owner == "vertex":
         elements[owner] = [*XYZ, "float s", "float t"], np.hstack([SQUARE, uvs])
     else:
-        elements[owner] = [*INDICES, "list uchar float texcoord"], [[range(4), uvs.ravel()]]
+        elements[owner] = (
+            [*INDICES, "list uchar float texcoord"],
+            [[f, uvs[f].ravel()] for f in ([0, 1, 2], [0, 2, 3])],
+        )
     scene = lp.load(write("a.ply", ply(encoding, "TextureFile skin.png", **elements)))
     assert_array_equal(colors_on_square(scene), QUADRANTS)
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _checks
+from .. import _checks, _core
 from .._mesh import Mesh
-from .algebra import Array, dot
-from .normals import crease_normals, distinct_rows
+from .algebra import Array, dot, unit
 
 # A model this many times its own size from the origin would lose visible detail in float32.
 _FAR_FROM_ORIGIN = 1000
@@ -45,12 +44,12 @@ def complete_normals(
     Smoothing `groups`, one per face, decide which edges are then hard.
     """
     if given is None or not len(given.values):
-        return Attribute(*crease_normals(recenter(vertices)[0], faces, groups))
+        return _crease_normals(vertices, faces, groups)
     size = dot(given.values, given.values)
     is_usable = np.append((size > 0) & (size < np.inf), False)[given.indices]
     if is_usable.all():
         return given
-    computed, places = crease_normals(recenter(vertices)[0], faces, groups)
+    computed, places = _crease_normals(vertices, faces, groups)
     indices = np.where(is_usable, given.indices, len(given.values) + places)
     return Attribute(np.vstack([given.values, computed]), indices)
 
@@ -71,8 +70,9 @@ def per_vertex(values: Array | None, faces: Array) -> Attribute | None:
 
 
 def per_face(values: Array) -> Attribute:
+    """Spread one row of bytes for each face over its corners."""
     # Neighbours of one colour go on sharing their vertices.
-    examples, places = distinct_rows(*np.ascontiguousarray(values, np.float32).view(np.uint32).T)
+    examples, places = _distinct_rows(*values.T)
     return Attribute(values[examples], places.repeat(3).reshape(-1, 3))
 
 
@@ -100,11 +100,34 @@ def compact(faces: Array, count: int) -> tuple[Array | slice, Array]:
     return used, places.reshape(-1, 3)
 
 
+def _crease_normals(vertices: Array, faces: Array, groups: Array | None) -> Attribute:
+    normals, fans = _core.crease_normals(
+        recenter(vertices)[0].astype(np.float32).tobytes(),
+        faces.astype(np.int32).tobytes(),
+        b"" if groups is None else groups.astype(np.int32).tobytes(),
+    )
+    return Attribute(unit(normals), fans)
+
+
+def _distinct_rows(*columns: Array) -> tuple[Array, Array]:
+    """Return one index of each distinct row in sorted order, and each row's place in that order.
+
+    There are at least two columns, of integers from 0 to 2^32.
+    """
+    places = columns[0]
+    for column in columns[1:]:
+        keys = places.astype(np.uint64) << np.uint64(32) | column.astype(np.uint64)
+        distinct, places = np.unique(keys, return_inverse=True)
+    examples = np.empty(len(distinct), np.intp)
+    examples[places] = np.arange(len(places))
+    return examples, places
+
+
 def _distinct_corners(vertex: Array, others: list[Array]) -> tuple[Array, Array]:
-    """Merge corners that agree in every index, as `distinct_rows` does, sorting only if needed."""
+    """Merge corners that agree in every index, as `_distinct_rows` does, sorting only if needed."""
     example = np.full(vertex.max() + 1, -1)
     example[vertex] = np.arange(len(vertex))
     splitting = [index for index in others if not np.array_equal(index[example][vertex], index)]
     if splitting:
-        return distinct_rows(vertex, *splitting)
+        return _distinct_rows(vertex, *splitting)
     return example[example >= 0], (np.cumsum(example >= 0) - 1)[vertex]

@@ -19,7 +19,6 @@ from .algebra import Array
 from .meshes import Attribute, build_mesh, check_indices, compact, complete_normals, srgb_bytes
 from .model import Model, plain_material
 from .mtl import Library, without_comment
-from .normals import BY_ANGLE, FLAT
 from .polygons import triangulate
 
 # A run of lines of one kind of data, which NumPy parses in bulk, or any other statement.
@@ -30,6 +29,8 @@ _MALFORMED = (
     rf"(?m)^[ \t]*(?=(?:v[tn]?|f)\b)"
     rf"(?!(?:vn?(?:{_NUMBER}){{3,}}|vt(?:{_NUMBER})+|f(?:{_CORNER}){{3,}})[ \t]*(?:#|$)).*"
 )
+# Smoothing groups beside the positive ones, as in csrc/scene/creases.h.
+_BY_ANGLE, _FLAT = -1, 0
 _UNDRAWN = {"l": "lines", "p": "points", "curv": "free-form curves", "surf": "free-form surfaces"}
 
 
@@ -87,7 +88,7 @@ def read(path: Path) -> Model:
 
 def _scan(text: str, model: Model) -> _Statements:
     found, counts = _Statements(), Counter[str]()
-    name, material, group = "", "", BY_ANGLE
+    name, material, group = "", "", _BY_ANGLE
     for match in _STATEMENT.finditer(text):
         if kind := match[1]:
             found.lines[kind].append(lines := match[0])
@@ -104,7 +105,7 @@ def _scan(text: str, model: Model) -> _Statements:
         elif keyword == "mtllib":
             found.libraries.append(argument)
         elif keyword == "s":
-            group = int(argument[-18:]) if argument.isdecimal() else 1 if argument == "on" else FLAT
+            group = int(argument[-9:]) if argument.isdecimal() else 1 if argument == "on" else _FLAT
         elif keyword in _UNDRAWN:
             model.omitted.add(_UNDRAWN[keyword])
     return found

@@ -102,6 +102,8 @@ def _read_with_miniply(path: Path) -> dict[str, _Columns]:
         points, faces, normals, uvs, colors = pyvista_miniply.read(path.absolute())
     except RuntimeError as error:
         raise ValueError(f"truncated or not PLY ({error})") from error
+    if faces is None or not faces.size:
+        raise ValueError("truncated, or has no faces")
     tables: dict[tuple[str, ...], Array] = {
         ("x", "y", "z"): points,
         ("nx", "ny", "nz"): normals,
@@ -113,7 +115,7 @@ def _read_with_miniply(path: Path) -> dict[str, _Columns]:
         for names, table in tables.items()
         for k, name in enumerate(names if table.size else ())
     }
-    return {"vertex": vertex} | ({"face": {"vertex_indices": faces}} if faces.size else {})
+    return {"vertex": vertex, "face": {"vertex_indices": faces}}
 
 
 def _mesh(vertex: _Columns, face: _Columns) -> tuple[Mesh, Array]:

@@ -35,7 +35,10 @@ def read(path: Path) -> Model:
 
 def _complete_text(data: bytes) -> bytes:
     """Return a text STL as UTF-8. trimesh would skip a solid that is cut short."""
-    text = files.decode_text(data).encode(errors="replace")
+    try:
+        text = files.decode_text(data).encode(errors="replace")
+    except UnicodeError:
+        text = b""
     if (lower := text.lower()).rfind(b"endsolid") <= lower.rfind(b"endfacet"):
         raise ValueError(
             "truncated or not STL: it has neither the length that a binary header gives "
