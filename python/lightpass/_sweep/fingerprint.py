@@ -76,7 +76,7 @@ class Fingerprints:
         """Return the things that determine `item`."""
         match item:
             case Value():
-                return type(item), *item._arguments().values()
+                return type(item), " ".join(item._fields), *item._arguments().values()
             case Color():
                 return "color", *item, item.srgb
             case Objects():
@@ -107,6 +107,8 @@ class Fingerprints:
                     item.__bases__,
                     _members(item, vars(item).keys() - _CLASS_PLUMBING),
                 )
+            case types.GetSetDescriptorType():
+                return (item.__qualname__,)
             case property():
                 return "property", item.fget
             case functools.cached_property():

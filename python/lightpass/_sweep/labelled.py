@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from .. import _extras
 from .job import UNNAMED, Job
 from .points import free_name
 from .variables import Variable
@@ -49,12 +50,20 @@ def labelled(
         variable.name: xr.Variable(dims + variable.dims, contents[key], attrs)
         for key, variable in variables.items()
     }
-    dataset = SweepDataset(arrays, job.points.coords)
+    coords = {name: (dim, _kept(labels)) for name, (dim, labels) in job.points.coords.items()}
+    dataset = SweepDataset(arrays, coords)
     if not finished.all():
         name = free_name("finished", {*arrays, *job.points.coords})
         dataset.coords[name] = dims, finished.reshape(job.points.shape)
     single = job.single_output if job.reduce is None else UNNAMED in variables
     return dataset[next(iter(arrays))] if single else dataset
+
+
+def _kept(labels: NDArray[Any]) -> Any:
+    """Stop pandas from taking None among strings for a missing value, which cannot be selected."""
+    if labels.dtype != object:
+        return labels
+    return _extras.require("pandas", "sweep").Index(labels, dtype=object, tupleize_cols=False)
 
 
 def _sheets(arrays: Iterable[Any]) -> str:
