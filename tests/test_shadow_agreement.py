@@ -143,5 +143,7 @@ def test_strength_is_the_share_that_a_shadow_removes(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_soft_shadows_have_wider_edges(kind):
     scene = still_life(kind).replace(width=480, height=360)
-    hard, soft = (np.sum(np.abs(share_of_light(scene, it) - 0.5) < 0.45) for it in MARGINS)
-    assert soft > 1.5 * hard
+    on_floor = scene.capture("object_id")["object_id"] == len(scene.objects) - 1
+    shares = (share_of_light(scene, softness)[on_floor] for softness in MARGINS)
+    hard, soft = (np.sum(np.abs(share - 0.5) < 0.45) for share in shares)
+    assert soft > 2 * hard

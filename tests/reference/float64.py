@@ -108,9 +108,7 @@ def _shade_object(scene, lights, item, points):
     tiers = classify(scene, lights, item, geometry.bounds)
     ambient = color_of(scene, scene.ambient)
     indirect = ambient + _demoted_light(lights, tiers, points, is_standard)
-    if is_standard:
-        indirect = np.maximum(indirect, 0)
-    elif material.ambient_per_pass:
+    if not is_standard and material.ambient_per_pass:
         indirect += ambient * len(tiers.add_passes)
 
     color = color_of(scene, material.emission) + surface.diffuse * indirect
@@ -138,7 +136,8 @@ def _demoted_light(lights, tiers, points, is_standard):
         return total
 
     front, back = (points.interpolate(at_vertices(side * geometry.normals)) for side in (1, -1))
-    return np.where(points.is_back, back, front) + (linear_sh(points.normal) if is_standard else 0)
+    light = np.where(points.is_back, back, front)
+    return np.maximum(light + linear_sh(points.normal), 0) if is_standard else light
 
 
 def _arriving(light, positions, per_pixel):

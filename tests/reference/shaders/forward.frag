@@ -1,6 +1,6 @@
 // One pass of Unity's forward path: the base terms if BASE_PASS, plus PIXEL_LIGHTS.
 
-in vec3 position, normal, bitangent, front_light, back_light;
+in vec3 position, normal, front_light, back_light;
 in vec2 uv0, uv1;
 in vec4 vertex_color, tangent;
 out vec4 result;
@@ -15,15 +15,16 @@ struct Surface {
 };
 
 // Drivers estimate the level of detail once for four pixels; the reference wants each pixel's own.
+// uv / w and 1 / w are linear across the image, so their differences are exact derivatives.
 #if EXACT
-vec4 sample_map(sampler2D map, mat4 transform, vec2 uv, vec2 uv_dx, vec2 uv_dy) {
-    vec2 size = vec2(textureSize(map, 0));
-    float longer = max(length(mat2(transform) * uv_dx * size), length(mat2(transform) * uv_dy * size));
-    return textureLod(map, (transform * vec4(uv, 1.0, 0.0)).xy, log2(longer));
+vec4 sample_map(sampler2D map, mat4 transform, vec2 uv) {
+    vec2 place = (transform * vec4(uv, 1.0, 0.0)).xy, texel = place * textureSize(map, 0);
+    float q = gl_FragCoord.w;
+    vec2 per_x = (dFdxFine(texel * q) - texel * dFdxFine(q)) / q;
+    vec2 per_y = (dFdyFine(texel * q) - texel * dFdyFine(q)) / q;
+    return textureLod(map, place, log2(max(length(per_x), length(per_y))));
 }
-#define SLOPE(uv, step) (2.0 * (interpolateAtOffset(uv, step) - interpolateAtOffset(uv, -step)))
-#define SAMPLE(map, transform, uv) \
-    sample_map(map, transform, uv, SLOPE(uv, vec2(0.25, 0.0)), SLOPE(uv, vec2(0.0, 0.25)))
+#define SAMPLE sample_map
 #else
 #define SAMPLE(map, transform, uv) texture(map, (transform * vec4(uv, 1.0, 0.0)).xy)
 #endif
@@ -105,18 +106,14 @@ vec3 pixel_light(Surface s, Light light, Shadow shadow) {
 bool is_back_face() { return DOUBLE_SIDED == 1 && !gl_FrontFacing; }
 
 vec3 shading_normal() {
-    vec3 n = normal;
+    vec3 n = normalize(normal);
 #ifdef NORMAL_MAP
-    vec3 t = tangent.xyz, b = bitangent;
-    if (FACE_TANGENTS == 1) {
-        n = normalize(n);
-        t = normalize(t - n * dot(n, t));
-        b = cross(n, t) * tangent.w;
-    }
+    vec3 t = normalize(tangent.xyz - FACE_TANGENTS * n * dot(n, tangent.xyz));
+    vec3 b = cross(n, t) * sign(tangent.w);
     vec2 xy = (2.0 * NORMAL_MAP.xy - 1.0) * normal_scale;
-    n = xy.x * t + xy.y * b + sqrt(1.0 - saturate(dot(xy, xy))) * n;
+    n = normalize(xy.x * t + xy.y * b + sqrt(1.0 - saturate(dot(xy, xy))) * n);
 #endif
-    return normalize(is_back_face() ? -n : n);
+    return is_back_face() ? -n : n;
 }
 
 Surface surface(vec3 albedo) {
@@ -141,10 +138,12 @@ float occlusion() {
 
 vec3 base_terms(Surface s) {
     vec3 light = ambient, glow = emission;
-    if (DEMOTED_LIGHTS == 1) light += is_back_face() ? back_light : front_light;
+    if (DEMOTED_LIGHTS == 1) {
+        vec3 demoted = is_back_face() ? back_light : front_light;
+        light += MODEL == STANDARD ? max(demoted + sh_linear(s.n), 0.0) : demoted;
+    }
     vec3 indirect = s.diffuse * light;
-    if (MODEL == STANDARD)
-        indirect = s.diffuse * max(light + sh_linear(s.n), 0.0) + ambient_reflection(s);
+    if (MODEL == STANDARD) indirect += ambient_reflection(s);
 #ifdef EMISSION_MAP
     glow *= EMISSION_MAP.rgb;
 #endif

@@ -5,7 +5,7 @@ in vec2 in_uv0, in_uv1;
 in vec4 in_color, in_tangent;
 
 invariant gl_Position;  // add passes must meet the base pass's depth exactly
-out vec3 position, normal, bitangent, front_light, back_light;
+out vec3 position, normal, front_light, back_light;
 out vec2 uv0, uv1;
 out vec4 vertex_color, tangent;
 
@@ -27,7 +27,6 @@ void main() {
     position = in_position;
     normal = in_normal;
     tangent = in_tangent;
-    bitangent = cross(in_normal, in_tangent.xyz) * in_tangent.w;
     uv0 = in_uv0;
     uv1 = in_uv1;
     vertex_color = in_color;
