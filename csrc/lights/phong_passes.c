@@ -16,13 +16,12 @@ static void begin(Shading *restrict s) {
     }
 }
 
-/* Also lists the vectors that have a highlight, most having none, and returns their number. */
-INLINE int add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight, bool wraps,
-                       uint8_t *restrict shining) {
+/* Returns the vectors that have a highlight, most having none. */
+INLINE VectorSet add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight, bool wraps) {
     const Fragments *f = &s->fragments;
     const vfloat least_highlight = splat(s->material->least_highlight);
-    int count = 0;
-    EACH_VECTOR (v, f) {
+    VectorSet shining = 0;
+    EACH_VECTOR(v, f) {
         Incident in = incident_light(&light, f, v);
         vfloat n_dot_l = dot(f->normal[v], in.offset) * in.inverse_distance;
         vfloat received = (wraps ? half_lambert(n_dot_l) : lambert(n_dot_l)) * in.attenuation;
@@ -30,28 +29,24 @@ INLINE int add_diffuse(Shading *restrict s, PixelLight light, Highlight highligh
         if (highlight == HIGHLIGHT_NONE)
             continue;
         vfloat3 axis = s->phong.lobe_axis[v];
-        vfloat cosine = highlight == HIGHLIGHT_PHONG
-                            ? dot(axis, in.offset) * in.inverse_distance
-                            : halfway_cosine(f->normal[v], incident_direction(&in), axis);
-        s->phong.cosine[count] = cosine;
-        s->phong.attenuation[count] = in.attenuation;
-        shining[count] = (uint8_t)v;
-        count += any(less(least_highlight, cosine) & less(splat(0), in.attenuation));
+        vfloat cosine = highlight == HIGHLIGHT_PHONG ? dot(axis, in.offset) * in.inverse_distance
+                                                     : halfway_cosine(f->normal[v], incident_direction(&in), axis);
+        s->phong.cosine[v] = cosine;
+        s->phong.attenuation[v] = in.attenuation;
+        shining |= (VectorSet)any(less(least_highlight, cosine) & less(splat(0), in.attenuation)) << v;
     }
-    return count;
+    return shining;
 }
 
-INLINE void add_highlights(Shading *restrict s, const PixelLight *light, const uint8_t *shining,
-                           int count) {
+INLINE void add_highlights(Shading *restrict s, const PixelLight *light, VectorSet shining) {
     const float shininess = s->material->shininess;
     const vfloat least_highlight = splat(s->material->least_highlight);
     const vfloat3 color = mul3(splat3(light->color), splat3(s->material->specular_color));
-    for (int k = 0; k < count; k++) {
-        vfloat cosine = s->phong.cosine[k];
-        vfloat strength =
-            choose(less(least_highlight, cosine),
-                   highlight_power(cosine, shininess) * s->phong.attenuation[k], splat(0));
-        int v = shining[k];
+    for (; shining; shining &= shining - 1) {
+        const int v = first_vector(shining);
+        vfloat cosine = s->phong.cosine[v];
+        vfloat strength = choose(less(least_highlight, cosine),
+                                 highlight_power(cosine, shininess) * s->phong.attenuation[v], splat(0));
         vfloat3 tinted = light->cookie ? mul3(color, xyz(light->cookie[v])) : color;
         s->fragments.color[v] = along3(tinted, strength, s->fragments.color[v]);
     }
@@ -59,19 +54,15 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, const u
 
 static void add_light(Shading *s, const PixelLight *light) {
     const Material *material = s->material;
-    bool is_usual =
-        material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
-    uint8_t shining[BATCH_VECTORS];
-    int count;
+    bool is_usual = material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
+    VectorSet shining;
     if (is_usual && light->is_directional)
-        count = add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false,
-                            shining);
+        shining = add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false);
     else if (is_usual && light->falloff == FALLOFF_LINEAR)
-        count = add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false,
-                            shining);
+        shining = add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false);
     else
-        count = add_diffuse(s, *light, material->highlight, material->half_lambert, shining);
-    add_highlights(s, light, shining, count);
+        shining = add_diffuse(s, *light, material->highlight, material->half_lambert);
+    add_highlights(s, light, shining);
 }
 
 static void finish(Shading *restrict s) {

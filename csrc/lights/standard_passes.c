@@ -61,10 +61,9 @@ typedef struct {
     vfloat n_dot_l, n_dot_h, l_dot_h, attenuation;
 } Angles;
 
-INLINE int find_angles(const Shading *s, PixelLight light, Angles *restrict angles,
-                       uint8_t *restrict reached) {
+INLINE VectorSet find_angles(const Shading *s, PixelLight light, Angles *restrict angles) {
     const Fragments *f = &s->fragments;
-    int count = 0;
+    VectorSet reached = 0;
     EACH_VECTOR (v, f) {
         Incident in = incident_light(&light, f, v);
         vfloat3 to_light = incident_direction(&in), halfway = add3(to_light, s->standard.to_eye[v]);
@@ -72,24 +71,22 @@ INLINE int find_angles(const Shading *s, PixelLight light, Angles *restrict angl
                inverse_length = inverse_sqrt(vmax(square, splat(0.001f)));
         vfloat n_dot_l = saturate(dot(f->normal[v], to_light));
         /* For unit l and v, l.(l + v) is half of |l + v|^2. */
-        angles[count] = (Angles){n_dot_l, saturate(dot(f->normal[v], halfway) * inverse_length),
+        angles[v] = (Angles){n_dot_l, saturate(dot(f->normal[v], halfway) * inverse_length),
                                  0.5f * square * inverse_length, in.attenuation};
-        reached[count] = (uint8_t)v;
-        count += any(less(splat(0), n_dot_l) & less(splat(0), in.attenuation));
+        reached |= (VectorSet)any(less(splat(0), n_dot_l) & less(splat(0), in.attenuation)) << v;
     }
-    return count;
+    return reached;
 }
 
 static void add_light(Shading *restrict s, const PixelLight *light) {
     Angles angles[BATCH_VECTORS];
-    uint8_t reached[BATCH_VECTORS];
-    const int count = find_angles(s, *light, angles, reached);
+    VectorSet reached = find_angles(s, *light, angles);
     const StandardScratch *surface = &s->standard;
     const bool gamma = s->lighting->scene->gamma, may_be_black = s->material->metallic == 1;
     const vfloat3 color = splat3(light->color);
-    for (int k = 0; k < count; k++) {
-        const Angles a = angles[k];
-        const int v = reached[k];
+    for (; reached; reached &= reached - 1) {
+        const int v = first_vector(reached);
+        const Angles a = angles[v];
         vfloat3 reflectance = surface->reflectance[v];
         vfloat diffuse =
             disney_diffuse(a.n_dot_l, surface->view_weight[v], a.l_dot_h, surface->roughness[v]) *

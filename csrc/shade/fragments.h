@@ -9,6 +9,12 @@
 
 enum { BATCH_SIZE = 256, BATCH_VECTORS = BATCH_SIZE / LANES };
 
+/* Bit v stands for vector v. A list would do, but its stores have addresses that are known late,
+ * which holds up later loads on processors that do not speculate past stores. */
+typedef uint64_t VectorSet;
+_Static_assert(BATCH_VECTORS <= 64, "a VectorSet must hold a batch");
+INLINE int first_vector(VectorSet set) { return __builtin_ctzll(set); }
+
 /* What interpolation should fill in besides the position. */
 typedef enum {
     NEED_NORMAL = 1 << 0,
