@@ -44,6 +44,9 @@ int read_vector(PyObject *value, void *three_floats);
 int read_affine(PyObject *matrix_bytes, void *affine);
 bool check_tuple(const char *name, PyObject *value);
 bool check_choice(const char *name, int value, int count);
+/* The data of a packed array of a NumPy type, counted in rows of `row_size` bytes. */
+void *array_rows(PyObject *value, int type, size_t row_size, size_t *count);
+static inline void *array_data(PyObject *array) { return PyArray_DATA((PyArrayObject *)array); }
 PyObject *box_to_python(const Box *box);
 /* From `arena`, raising MemoryError on failure. */
 void *allocate_or_raise(Arena *arena, size_t size);
@@ -74,6 +77,21 @@ PyObject *py_objects_bounds(PyObject *module, PyObject *handle);
 /* lights.c */
 PyObject *py_check_lights(PyObject *module, PyObject *rows);
 bool read_lights(PyObject *rows, Py_ssize_t cookie_count, Scene *scene, Arena *arena);
+
+/* indirect.c */
+PyObject *py_project_environment(PyObject *module, PyObject *image);
+PyObject *py_prefilter_environment(PyObject *module, PyObject *image);
+PyObject *py_light_probes(PyObject *module, PyObject *args);
+PyObject *py_interpolate_probes(PyObject *module, PyObject *args);
+/* A converter for "O&". The panorama borrows the array's pixels. */
+int read_panorama(PyObject *value, void *panorama);
+bool read_indirect(PyObject *packed, IndirectSources *sources, Arena *arena);
+
+/* bake.c */
+PyObject *py_bake_world(PyObject *module, PyObject *args);
+PyObject *py_lightmap_sites(PyObject *module, PyObject *args);
+PyObject *py_resolve_lightmap(PyObject *module, PyObject *args);
+PyObject *py_trace_paths(PyObject *module, PyObject *args);
 
 /* scene.c: the scene borrows from `packed`, whose tuples cannot change. */
 bool read_scene(PyObject *packed, Scene *scene, Arena *arena);

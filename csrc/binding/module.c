@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "bake/paths.h"
 #include "platform/exact_math.h"
 
 static PyObject *py_sin_cos(PyObject *module, PyObject *argument) {
@@ -45,6 +46,14 @@ static PyMethodDef METHODS[] = {
     {"objects", py_objects, METH_O, NULL},
     {"objects_bounds", py_objects_bounds, METH_O, NULL},
     {"check_lights", py_check_lights, METH_O, NULL},
+    {"project_environment", py_project_environment, METH_O, NULL},
+    {"prefilter_environment", py_prefilter_environment, METH_O, NULL},
+    {"light_probes", py_light_probes, METH_VARARGS, NULL},
+    {"interpolate_probes", py_interpolate_probes, METH_VARARGS, NULL},
+    {"bake_world", py_bake_world, METH_VARARGS, NULL},
+    {"lightmap_sites", py_lightmap_sites, METH_VARARGS, NULL},
+    {"resolve_lightmap", py_resolve_lightmap, METH_VARARGS, NULL},
+    {"trace_paths", py_trace_paths, METH_VARARGS, NULL},
     {"classify", py_classify, METH_O, NULL},
     {"render", py_render, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
@@ -55,9 +64,10 @@ static const struct {
     const char *name;
     long value;
 } CONSTANTS[] = {
-    CONSTANT(MAX_IMAGE_SIZE), CONSTANT(MAX_LIGHTS),    CONSTANT(MAX_TEXTURE_SIZE),
-    CONSTANT(MAX_THREADS),    CONSTANT(MAX_TRIANGLES), CONSTANT(MODEL_PHONG),
-    CONSTANT(MODEL_STANDARD),
+    CONSTANT(MAX_IMAGE_SIZE),  CONSTANT(MAX_LIGHTS),        CONSTANT(MAX_TEXTURE_SIZE),
+    CONSTANT(MAX_THREADS),     CONSTANT(MAX_TRIANGLES),     CONSTANT(MODEL_PHONG),
+    CONSTANT(MODEL_STANDARD),  CONSTANT(MAX_LIGHTMAP_SIZE), CONSTANT(SITES_PER_TEXEL),
+    CONSTANT(SITES_PER_PROBE), CONSTANT(BURIED_PERCENT),
 };
 
 static int set_up_module(PyObject *module) {

@@ -48,14 +48,14 @@ static bool check_image(const Camera *camera) {
 bool read_scene(PyObject *packed, Scene *scene, Arena *arena) {
     *scene = (Scene){0};
     Camera *camera = &scene->camera;
-    PyObject *objects, *lights, *cookies;
+    PyObject *objects, *lights, *cookies, *indirect;
     int pixel_light_count, blend_lights, gamma, tone_mapping;
     if (!check_tuple("a scene", packed) ||
-        !PyArg_ParseTuple(packed, "OOO&(iii)ippO&O&O&fiO!", &objects, &lights, read_camera, camera,
+        !PyArg_ParseTuple(packed, "OOO&(iii)ippO&O&O&fiO!O", &objects, &lights, read_camera, camera,
                           &camera->width, &camera->height, &camera->samples, &pixel_light_count,
                           &blend_lights, &gamma, read_vector, scene->ambient, read_vector,
                           scene->background, read_fog, &scene->fog, &scene->exposure, &tone_mapping,
-                          &PyTuple_Type, &cookies))
+                          &PyTuple_Type, &cookies, &indirect))
         return false;
     scene->pixel_light_count = pixel_light_count < 0 ? MAX_LIGHTS : (uint32_t)pixel_light_count;
     scene->blend_lights = blend_lights;
@@ -64,5 +64,6 @@ bool read_scene(PyObject *packed, Scene *scene, Arena *arena) {
     return check_image(camera) && check_choice("tone_mapping", tone_mapping, TONE_COUNT) &&
            (scene->objects = handle_pointer(objects, OBJECTS_HANDLE)) &&
            read_cookies(cookies, scene, arena) &&
+           read_indirect(indirect, &scene->indirect, arena) &&
            read_lights(lights, PyTuple_Size(cookies), scene, arena);
 }

@@ -57,6 +57,18 @@ bool check_choice(const char *name, int value, int count) {
     return 0 <= value && value < count;
 }
 
+void *array_rows(PyObject *value, int type, size_t row_size, size_t *count) {
+    PyArrayObject *array = (PyArrayObject *)value;
+    if (!PyArray_Check(value) || PyArray_TYPE(array) != type || !PyArray_ISCARRAY_RO(array) ||
+        (size_t)PyArray_NBYTES(array) % row_size) {
+        PyErr_Format(PyExc_ValueError, "expected a packed array of type %d, in rows of %zu bytes",
+                     type, row_size);
+        return NULL;
+    }
+    *count = (size_t)PyArray_NBYTES(array) / row_size;
+    return PyArray_DATA(array);
+}
+
 PyObject *box_to_python(const Box *box) {
     const Box shown = box_is_empty(box) ? (Box){0} : *box;
     return Py_BuildValue("(ddd)(ddd)", shown.low[0], shown.low[1], shown.low[2], shown.high[0],

@@ -3,8 +3,10 @@
  * None touches Python. Each returns false, with its results incomplete, if the task stops. */
 #pragma once
 
+#include "lights/light_choice.h"
 #include "platform/pool.h"
 #include "scene/output.h"
+#include "scene/panorama.h"
 #include "scene/scene.h"
 
 /* Scenes of one size, and the buffers to fill for each. */
@@ -42,4 +44,6 @@ typedef struct {
     bool (*report_tiers)(Team team, const Scene *scene, const TierReport *report);
     /* Fills a mesh from mesh_create. It is usable only if `source` then shows no fault. */
     bool (*import_mesh)(Team team, MeshSource *source, Mesh *mesh);
+    Cube *(*prefilter_environment)(Team team, const Panorama *panorama); /* or NULL */
+    ChooseLights *choose_lights;
 } Kernels;

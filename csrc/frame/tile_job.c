@@ -4,7 +4,7 @@
 #include "frame/captures.h"
 #include "frame/cutout.h"
 #include "lights/forward.h"
-#include "shade/background.h"
+#include "shade/environment.h"
 
 typedef struct {
     const TilePass *pass;
@@ -25,13 +25,24 @@ static void cut_into_patches(TileJob *job, bool is_drawn) {
                         .first_vector = block_vector(x / BLOCK_SIZE, y / BLOCK_SIZE)};
 }
 
+static NOINLINE void paint_skybox(const Lighting *lighting, Patch *patch) {
+    vfloat3 *colors = patch->colors;
+    for (int v = 0; v < PATCH_VECTORS; v++)
+        colors[v] = view_rays(&lighting->viewpoint, patch_pixels(patch, v));
+    environment_look_up(&lighting->scene->indirect.skybox, NULL, PATCH_VECTORS, colors);
+    for (int at = PATCH_VECTORS * patch->samples - 1; patch->samples > 1 && at > 0; at--)
+        colors[at] = colors[at / patch->samples];
+}
+
 static void paint_background(const Lighting *lighting, Patch *patch, bool may_be_flat) {
     const bool is_shown = shows_background(lighting) && !patch->alphas;
-    patch->is_flat = may_be_flat && (!is_shown || background_is_flat(lighting->scene));
+    if (is_shown && lighting->scene->indirect.skybox.cube) {
+        paint_skybox(lighting, patch);
+        return;
+    }
+    const vfloat3 color = is_shown ? splat3(lighting->scene->background) : same3(splat(0));
+    patch->is_flat = may_be_flat;
     for (int v = 0; v < (patch->is_flat ? 1 : PATCH_VECTORS); v++) {
-        vfloat3 color = is_shown ? background_color(lighting->scene, &lighting->viewpoint,
-                                                    patch_pixels(patch, v))
-                                 : same3(splat(0));
         for (int at = v * patch->samples; at < (v + 1) * patch->samples; at++) {
             patch->colors[at] = color;
             if (patch->alphas)

@@ -20,14 +20,9 @@ bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *a
         return false;
     for (size_t k = 0; k < scene->light_count; k++) {
         const Light *light = &scene->lights[k];
-        PlacedLight *placed = &lighting->lights[k];
-        *placed =
-            (PlacedLight){light, .inverse_range = 1 / light->range,
-                          .cookie = light->cookie < 0 ? NULL : &scene->cookies[light->cookie]};
+        lighting->lights[k] = place_light(scene, light, lighting->viewpoint.eye);
         float *sphere = lighting->spheres + 4 * k;
-        for (int axis = 0; axis < 3; axis++)
-            sphere[axis] = placed->position[axis] =
-                (float)(light->position[axis] - lighting->viewpoint.eye[axis]);
+        memcpy(sphere, lighting->lights[k].position, sizeof(float[3]));
         /* Widened by more than the falloff's rounding. */
         sphere[3] =
             light->type == LIGHT_DIRECTIONAL ? INFINITY : light->range * light->range * 1.0001f;

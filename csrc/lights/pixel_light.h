@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lights/falloff.h"
+#include "scene/scene.h"
 #include "shade/shadow.h"
 
 /* A light as one frame sees it. */
@@ -13,6 +14,14 @@ typedef struct {
     const Shadow *shadow;  /* or NULL */
     int shadow_group;      /* lights are shaded in groups, so that their maps fit in memory */
 } PlacedLight;
+
+INLINE PlacedLight place_light(const Scene *scene, const Light *light, const double eye[3]) {
+    PlacedLight placed = {light, .inverse_range = 1 / light->range,
+                          .cookie = light->cookie < 0 ? NULL : &scene->cookies[light->cookie]};
+    for (int axis = 0; axis < 3; axis++)
+        placed.position[axis] = (float)(light->position[axis] - eye[axis]);
+    return placed;
+}
 
 /* One light on one batch. Each array is NULL where it would be all ones. */
 typedef struct {

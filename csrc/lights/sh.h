@@ -3,8 +3,7 @@
 #pragma once
 
 #include "platform/lane_math.h"
-
-enum { SH_COUNT = 9 };
+#include "scene/harmonics.h"
 
 /* Unity's shaders group -c6 with the constant, and so do these two halves. */
 INLINE vfloat3 sh_linear(const float sh[SH_COUNT][3], vfloat3 n) {

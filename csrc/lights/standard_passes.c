@@ -1,7 +1,7 @@
 /* Unity's Standard shader, in its metallic workflow. */
 #include "lights/models.h"
+#include "lights/reflections.h"
 #include "shade/brdf.h"
-#include "shade/reflections.h"
 #include "shade/sampling.h"
 
 static void set_up_surface(Shading *restrict s) {
@@ -37,7 +37,8 @@ static void add_reflections(Shading *restrict s) {
     const StandardScratch *surface = &s->standard;
     const Scene *scene = s->lighting->scene;
     vfloat3 environment[BATCH_VECTORS];
-    if (!sample_reflections(scene, f, surface->to_eye, surface->roughness, environment))
+    if (!sample_reflections(scene, &s->plan->indirect.reflections, f, surface->to_eye,
+                            surface->roughness, environment))
         return;
     EACH_VECTOR (v, f) {
         vfloat strength = surface_reduction(surface->roughness[v], ggx_alpha(surface->roughness[v]),

@@ -11,6 +11,7 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 
 #define CACHE_LINE 64
+#define PI_FLOAT 3.14159265f
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -54,8 +54,6 @@ INLINE vfloat vexp2(vfloat x) {
     return (vfloat)((vuint)power + ((vuint)rounded << 23));
 }
 
-#define PI_FLOAT 3.14159265f
-
 /* Within 2e-7 for finite arguments; 0 at the origin. */
 INLINE vfloat vatan2(vfloat y, vfloat x) {
     static const float SERIES[] = {0.999999336f,  -0.333298608f, 0.199465653f,  -0.139086278f,

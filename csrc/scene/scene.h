@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/camera.h"
+#include "scene/indirect.h"
 #include "scene/light.h"
 #include "scene/object.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     bool blend_lights;
     bool gamma;
     float ambient[3], background[3];
+    IndirectSources indirect;
     Fog fog;
     float exposure;
     ToneMapping tone_mapping;

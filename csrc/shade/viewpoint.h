@@ -23,6 +23,10 @@ INLINE vfloat3 pixel_rays(const Viewpoint *viewpoint, vint pixels) {
     return along3(splat3(viewpoint->ray_per_x), to_float(pixels & 0xFFFF), in_row);
 }
 
+INLINE vfloat3 view_rays(const Viewpoint *viewpoint, vint pixels) {
+    return viewpoint->orthographic ? splat3(viewpoint->forward) : pixel_rays(viewpoint, pixels);
+}
+
 INLINE vfloat3 toward_eye(const Viewpoint *viewpoint, vfloat3 position) {
     vfloat3 away = viewpoint->orthographic ? splat3(viewpoint->forward) : position;
     return scale3(away, -inverse_sqrt(dot(away, away)));

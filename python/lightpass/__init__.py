@@ -1,10 +1,12 @@
 """Unity's forward rendering path on the CPU: NumPy in, NumPy out."""
 
-from . import shapes
+from . import sh, shapes
+from ._bake import bake, load_baked, save_baked
 from ._camera import Camera
 from ._classification import Classification
 from ._comparison import PerPixelComparison
 from ._debugger import FrameDebugger
+from ._environment import Environment, Gradient
 from ._explore import explore
 from ._fog import Fog
 from ._frame import Frame
@@ -15,6 +17,7 @@ from ._materials import Material, PhongMaterial, StandardMaterial, UnlitMaterial
 from ._mesh import Mesh
 from ._object import Object
 from ._outputs import TERMS
+from ._probes import LightProbes, ReflectionProbe
 from ._render import render, render_batch
 from ._scene import Scene
 from ._sweep import SweepError, contact_sheet, save_gif, sweep
@@ -26,29 +29,37 @@ __all__ = [
     "TERMS",
     "Camera",
     "Classification",
+    "Environment",
     "Fog",
     "Frame",
     "FrameDebugger",
+    "Gradient",
+    "LightProbes",
     "Material",
     "Mesh",
     "Object",
     "PerPixelComparison",
     "PhongMaterial",
+    "ReflectionProbe",
     "Scene",
     "StandardMaterial",
     "SweepError",
     "Texture",
     "UnlitMaterial",
     "__version__",
+    "bake",
     "contact_sheet",
     "directional_light",
     "explore",
     "info",
     "load",
+    "load_baked",
     "point_light",
     "render",
     "render_batch",
+    "save_baked",
     "save_gif",
+    "sh",
     "shapes",
     "spot_light",
     "sweep",

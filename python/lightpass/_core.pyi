@@ -1,14 +1,19 @@
+from collections.abc import Callable
 from typing import Any
 
 from numpy.typing import NDArray
 
+BURIED_PERCENT: int
 MAX_IMAGE_SIZE: int
+MAX_LIGHTMAP_SIZE: int
 MAX_LIGHTS: int
 MAX_TEXTURE_SIZE: int
 MAX_THREADS: int
 MAX_TRIANGLES: int
 MODEL_PHONG: int
 MODEL_STANDARD: int
+SITES_PER_PROBE: int
+SITES_PER_TEXEL: int
 
 _Bounds = tuple[tuple[float, float, float], tuple[float, float, float]]
 
@@ -24,6 +29,24 @@ def material(**settings: Any) -> object: ...
 def objects(packed: tuple[tuple[Any, ...], ...], /) -> object: ...
 def objects_bounds(objects: object, /) -> _Bounds: ...
 def check_lights(rows: bytes, /) -> None: ...
+def project_environment(image: NDArray[Any], /) -> NDArray[Any]: ...
+def prefilter_environment(image: NDArray[Any], /) -> object: ...
+def light_probes(positions: NDArray[Any], sh: NDArray[Any], cells: NDArray[Any], /) -> object: ...
+def interpolate_probes(probes: object, points: NDArray[Any], /) -> NDArray[Any]: ...
+def bake_world(scene: tuple[Any, ...], sky: NDArray[Any] | None, /) -> tuple[Any, ...]: ...
+def lightmap_sites(mesh: object, width: int, height: int, /) -> tuple[NDArray[Any], float]: ...
+def resolve_lightmap(
+    sites: NDArray[Any], samples: NDArray[Any], width: int, height: int, threads: int, /
+) -> NDArray[Any]: ...
+def trace_paths(
+    world: object,
+    target: int,
+    sites: NDArray[Any],
+    first_and_count: tuple[int, int],
+    samples_bounces_and_seed: tuple[int, int, int],
+    find_hits: Callable[[NDArray[Any], NDArray[Any]], NDArray[Any]],
+    /,
+) -> NDArray[Any]: ...
 def classify(scene: tuple[Any, ...], /) -> tuple[NDArray[Any], ...]: ...
 def render(
     scenes: tuple[tuple[Any, ...], ...],

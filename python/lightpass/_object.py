@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
-from ._materials import Material, PhongMaterial
+from ._materials import Material, PhongMaterial, StandardMaterial
 from ._mesh import Mesh
 from ._texture import Texture, TextureLike, as_texture
 from ._value import Value
@@ -72,7 +72,10 @@ class Object(Value):
             lightmap=baked if baked is None or baked.uv_set == 1 else baked.replace(uv_set=1),
         )
         for slot, texture in (self.material._textures() | {"lightmap": self.lightmap}).items():
-            if texture is not None and getattr(mesh, uvs := ("uvs", "uvs2")[texture.uv_set]) is None:
+            if (
+                texture is not None
+                and getattr(mesh, uvs := ("uvs", "uvs2")[texture.uv_set]) is None
+            ):
                 raise ValueError(f"{slot} needs a mesh with {uvs}, got one without")
 
     def _packed(self, gamma: bool) -> tuple[Any, ...]:
@@ -99,6 +102,10 @@ class Objects(tuple[Object, ...]):
         return _core.objects(tuple([item._packed(True) for item in self]))
 
     @cached_property
+    def _reflects(self) -> bool:
+        return any(isinstance(item.material, StandardMaterial) for item in self)
+
+    @cached_property
     def corners(self) -> NDArray[np.float64]:
         """(objects, 8, 3): the corners of each mesh's box, in world space."""
         boxes = np.reshape([item.mesh.bounds for item in self], (-1, 2, 3))
@@ -116,5 +123,8 @@ def as_objects(name: str, value: Any) -> Objects:
         return value
     items = value if np.iterable(value) else [value]
     return Objects(
-        [Object(it) if isinstance(it, Mesh) else _checks.instance(f"each of {name}", it, Object) for it in items]
+        [
+            Object(it) if isinstance(it, Mesh) else _checks.instance(f"each of {name}", it, Object)
+            for it in items
+        ]
     )

@@ -13,19 +13,22 @@ from numpy.typing import DTypeLike, NDArray
 from . import _checks, _core, _diagnosis, _outputs
 from ._camera import Camera
 from ._classification import Classification
-from ._color import Color, ColorLike, as_color
+from ._color import Color, ColorLike
 from ._comparison import PerPixelComparison
 from ._debugger import FrameDebugger
 from ._display import Displayable
+from ._environment import Ambient, AmbientLike, Environment, ambient_sh, as_ambient, as_background
 from ._fog import Fog
 from ._frame import Frame
 from ._lights import Lights, as_lights
 from ._mesh import Mesh
 from ._object import Object, Objects, as_objects
+from ._probes import LightProbes, ReflectionProbe, as_reflection_probes
 from ._texture import Texture, TextureLike, as_texture
 from ._value import Value
 
 TONE_MAPPINGS = (None, "reinhard", "aces")
+_BLACK = (0.0, 0.0, 0.0)
 _Reader = Callable[[str, Any], Any]
 
 
@@ -47,8 +50,8 @@ _READERS: dict[str, _Reader] = {
     "objects": as_objects,
     "lights": as_lights,
     "camera": _optional(lambda name, value: _checks.instance(name, value, Camera)),
-    "ambient": as_color,
-    "background": as_color,
+    "ambient": as_ambient,
+    "background": as_background,
     "width": _image_side,
     "height": _image_side,
     "pixel_light_count": _optional(lambda name, value: _checks.integer(name, value, 0, 2**31 - 1)),
@@ -59,6 +62,8 @@ _READERS: dict[str, _Reader] = {
     "exposure": lambda name, value: _checks.number(name, value, 0),
     "tone_mapping": lambda name, value: _checks.choice(name, value, TONE_MAPPINGS),
     "cookies": _cookies,
+    "light_probes": _optional(lambda name, value: _checks.instance(name, value, LightProbes)),
+    "reflection_probes": as_reflection_probes,
 }
 
 
@@ -70,8 +75,9 @@ class Scene(Value, Displayable):
     objects : `Object`s or `Mesh`es.
     lights : an array of lights, or a list of such arrays.
     camera : None frames all the objects.
-    ambient : light that reaches every surface.
-    background : what shows where there is no object.
+    ambient : light that reaches every surface: a colour, a `Gradient`, (9, 3) SH coefficients,
+        or an `Environment` or its image.
+    background : what shows where there is no object: a colour, or an `Environment` as a skybox.
     width, height : of the image, in pixels.
     pixel_light_count : the most add passes that Auto lights may bring an object to.
         None makes every Auto light per-pixel.
@@ -81,14 +87,16 @@ class Scene(Value, Displayable):
     fog : a `Fog`, or None.
     exposure, tone_mapping : a factor, then None, "reinhard" or "aces"; both for uint8 output only.
     cookies : the textures that the lights' `cookie` indices refer to.
+    light_probes : `LightProbes`, or None.
+    reflection_probes : `ReflectionProbe`s.
     """
 
     _fields = tuple(_READERS)
     objects: Objects
     lights: Lights
     camera: Camera | None
-    ambient: Color
-    background: Color
+    ambient: Ambient
+    background: Color | Environment
     width: int
     height: int
     pixel_light_count: int | None
@@ -99,6 +107,8 @@ class Scene(Value, Displayable):
     exposure: float
     tone_mapping: str | None
     cookies: tuple[Texture, ...]
+    light_probes: LightProbes | None
+    reflection_probes: tuple[ReflectionProbe, ...]
 
     def __init__(
         self,
@@ -106,8 +116,8 @@ class Scene(Value, Displayable):
         lights: Lights | list[Lights] | None = None,
         camera: Camera | None = None,
         *,
-        ambient: ColorLike = 0.0,
-        background: ColorLike = 0.0,
+        ambient: AmbientLike = 0.0,
+        background: ColorLike | Environment = 0.0,
         width: int = 512,
         height: int = 512,
         pixel_light_count: int | None = 4,
@@ -118,6 +128,8 @@ class Scene(Value, Displayable):
         exposure: float = 1.0,
         tone_mapping: str | None = None,
         cookies: list[TextureLike] | tuple[TextureLike, ...] = (),
+        light_probes: LightProbes | None = None,
+        reflection_probes: Iterable[ReflectionProbe] | ReflectionProbe = (),
     ) -> None:
         given = locals()
         self._set(**_DEFAULTS)
@@ -179,7 +191,11 @@ class Scene(Value, Displayable):
         return image
 
     def capture(
-        self, *names: str, dtype: DTypeLike | None = None, threads: int | None = None, **changes: Any
+        self,
+        *names: str,
+        dtype: DTypeLike | None = None,
+        threads: int | None = None,
+        **changes: Any,
     ) -> Frame:
         """Return several buffers from one rasterisation; `Frame` lists their names.
 
@@ -229,6 +245,9 @@ class Scene(Value, Displayable):
     def _packed(self) -> tuple[Any, ...]:
         """Describe this scene as `read_scene` in csrc/binding/scene.c expects."""
         gamma = self.color_space == "gamma"
+        ambient = self.ambient.in_space(gamma) if type(self.ambient) is Color else None
+        background = self.background.in_space(gamma) if type(self.background) is Color else None
+        is_flat = ambient and background and not (self.light_probes or self.reflection_probes)
         return (
             self._objects_handle(),
             self.lights.tobytes(),
@@ -237,12 +256,23 @@ class Scene(Value, Displayable):
             -1 if self.pixel_light_count is None else self.pixel_light_count,
             self.blend_lights,
             gamma,
-            self.ambient.in_space(gamma),
-            self.background.in_space(gamma),
+            ambient or _BLACK,
+            background or _BLACK,
             None if self.fog is None else self.fog._packed(gamma),
             self.exposure,
             TONE_MAPPINGS.index(self.tone_mapping),
             tuple([cookie._sampler(srgb=False) for cookie in self.cookies]),
+            None if is_flat else self._packed_indirect(gamma),
+        )
+
+    def _packed_indirect(self, gamma: bool) -> tuple[Any, ...]:
+        ambient, sky, reflects = self.ambient, self.background, self.objects._reflects
+        return (
+            None if isinstance(ambient, Color) else ambient_sh(ambient, gamma),
+            ambient._packed(gamma, is_seen=reflects) if isinstance(ambient, Environment) else None,
+            sky._packed(gamma) if isinstance(sky, Environment) else None,
+            self.light_probes and self.light_probes._handle,
+            tuple([probe._packed(gamma) for probe in self.reflection_probes if reflects]),
         )
 
     def __repr__(self) -> str:

@@ -1,0 +1,126 @@
+#include "bake/surface.h"
+
+/* Of a corner's largest coordinate: about 30 units in the last place. */
+static const float CLEARANCE = 0x1p-18f;
+/* Vertex normals that stray from the facet's by less than this cosine describe a curved surface. */
+static const float CURVED_COSINE = 0.9f;
+
+Facet facet_of(const World *world, int32_t triangle) {
+    const Objects *objects = world->scene->objects;
+    const uint32_t owner = world->owners[triangle];
+    Facet facet = {.object = &objects->items[owner]};
+    facet.indices =
+        facet.object->mesh->faces + 3 * (size_t)(triangle - objects->first_triangle[owner]);
+    for (int k = 0; k < 3; k++) {
+        float3 corner = facet.corners[k] =
+            float3_load(world->vertices[world->triangles[triangle][k]]);
+        float extent = MAX(float3_largest(corner), float3_largest(-corner));
+        facet.clearance = MAX(facet.clearance, CLEARANCE * extent);
+    }
+    float3 across =
+        float3_cross(facet.corners[1] - facet.corners[0], facet.corners[2] - facet.corners[0]);
+    facet.area = float3_length(across) / 2;
+    facet.normal = float3_unit(facet.object->is_mirrored ? -across : across);
+    return facet;
+}
+
+float3 facet_point(const Facet *facet, float3 weights) {
+    const float3 *corners = facet->corners;
+    return corners[0] + (corners[1] - corners[0]) * weights[1] +
+           (corners[2] - corners[0]) * weights[2];
+}
+
+/* Moller and Trumbore 1997. The ray library's own figures differ between instruction sets. */
+float facet_intersect(const Facet *facet, float3 origin, float3 direction, float3 *weights) {
+    float3 a = facet->corners[1] - facet->corners[0], b = facet->corners[2] - facet->corners[0];
+    float3 offset = origin - facet->corners[0];
+    float3 p = float3_cross(direction, b), q = float3_cross(offset, a);
+    float scale = 1 / float3_dot(a, p);
+    float u = float3_dot(offset, p) * scale, v = float3_dot(direction, q) * scale;
+    u = MIN(MAX(u, 0), 1); /* which also removes the NaN of a ray in the plane */
+    v = MIN(MAX(v, 0), 1 - u);
+    *weights = (float3){1 - u - v, u, v};
+    return float3_length(facet_point(facet, *weights) - origin);
+}
+
+/* Vertex colours and texels use the fourth element for alpha. */
+static float3 interpolate(const Facet *facet, Attribute attribute, float3 weights) {
+    const int width = ATTRIBUTE_WIDTH[attribute];
+    const float *values = facet->object->mesh->attributes[attribute];
+    float3 sum = {0};
+    for (int corner = 0; values && corner < 3; corner++)
+        for (int k = 0; k < width; k++)
+            sum[k] += weights[corner] * values[(size_t)facet->indices[corner] * width + k];
+    return sum;
+}
+
+static size_t wrapped_texel(const Texture *texture, int axis, float t) {
+    if (texture->wrap[axis] == WRAP_REPEAT)
+        t -= floorf(t);
+    else if (texture->wrap[axis] == WRAP_MIRROR)
+        t = fabsf(t - 2 * floorf(t / 2 + 0.5f));
+    const float size = texture->level_size[axis][0];
+    return (size_t)MIN(MAX(t * size, 0), size - 1) + 1;
+}
+
+/* The nearest texel: many rays do the filtering. */
+static float3 map_value(const Facet *facet, MapSlot slot, float3 weights) {
+    const Sampler *sampler = &facet->object->material->maps[slot];
+    const Texture *texture = sampler->texture;
+    if (!texture)
+        return (float3){1, 1, 1, 1};
+    float3 uv = interpolate(facet, sampler->uv_set ? ATTRIBUTE_UV2 : ATTRIBUTE_UV, weights);
+    uv[2] = 1;
+    size_t x = wrapped_texel(texture, 0, float3_dot(float3_load(sampler->transform[0]), uv));
+    size_t y = wrapped_texel(texture, 1, float3_dot(float3_load(sampler->transform[1]), uv));
+    size_t first = 4 * (y * ((size_t)texture->level_size[0][0] + 2) + x);
+    if (texture->is_float)
+        return *(const float3 *)(texture->texels + first);
+    const uint16_t *packed = (const uint16_t *)texture->texels + first;
+    return (float3){packed[0], packed[1], packed[2], packed[3]} / 65535;
+}
+
+Paint facet_paint(const Facet *facet, float3 weights) {
+    const Material *material = facet->object->material;
+    float3 color = float3_load(material->color);
+    color[3] = material->alpha;
+    color *= map_value(facet, MAP_COLOR, weights);
+    if (facet->object->mesh->attributes[ATTRIBUTE_COLOR])
+        color *= interpolate(facet, ATTRIBUTE_COLOR, weights);
+    Paint paint = {.is_cut_out =
+                       material->blend_mode == BLEND_CUTOUT && color[3] < material->alpha_cutoff};
+    if (material->model == MODEL_UNLIT) {
+        paint.emission = color;
+        return paint;
+    }
+    paint.emission = emitted_color(material) * map_value(facet, MAP_EMISSION, weights);
+    for (int k = 0; k < 3; k++) /* light must not grow as it bounces */
+        paint.albedo[k] = MIN(MAX(color[k], 0), 1);
+    return paint;
+}
+
+static float3 corner_normal(const Facet *facet, int corner) {
+    const float (*matrix)[4] = facet->object->normal_matrix;
+    float3 local = float3_load(facet->object->mesh->attributes[ATTRIBUTE_NORMAL] +
+                               3 * (size_t)facet->indices[corner]);
+    return float3_unit((float3){float3_dot(float3_load(matrix[0]), local),
+                                float3_dot(float3_load(matrix[1]), local),
+                                float3_dot(float3_load(matrix[2]), local)});
+}
+
+/* On a convex curve the origin is lifted toward the smooth surface, so that facets do not shadow
+ * one another. Hanika 2021, "Hacking the Shadow Terminator". */
+Departure facet_departure(const Facet *facet, float3 weights, float side) {
+    const float3 point = facet_point(facet, weights), flat = facet->normal * side;
+    float3 smooth = {0};
+    float lift = 0;
+    for (int k = 0; k < 3; k++) {
+        float3 normal = corner_normal(facet, k) * side;
+        smooth += normal * weights[k];
+        if (float3_dot(normal, flat) > CURVED_COSINE)
+            lift += weights[k] * MAX(float3_dot(facet->corners[k] - point, normal), 0);
+    }
+    return (Departure){.origin = point + flat * (lift + facet->clearance),
+                       .normal = float3_dot(smooth, flat) > 1e-3f ? float3_unit(smooth) : flat,
+                       .flat_normal = flat};
+}

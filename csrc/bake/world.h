@@ -1,0 +1,33 @@
+/* A scene as rays see it. Once built it never changes, so any thread may read it. */
+#pragma once
+
+#include "bake/sky.h"
+
+typedef struct {
+    const Scene *scene;
+    /* Positions are measured from here, so that a scene far from the origin keeps its precision. */
+    double origin[3];
+    size_t vertex_count, triangle_count;
+    float (*vertices)[3];
+    int32_t (*triangles)[3]; /* numbered as the scene's objects number them */
+    uint32_t *owners;
+
+    /* The triangles that give light. Each is weighted by its area times its emitter_weight. */
+    int32_t *emitters;
+    double *emitter_totals;
+    size_t emitter_count;
+
+    Sky sky;
+} World;
+
+/* The world lives in the arena and refers to the scene. Returns false if the task stops. */
+bool world_build(Task *task, Arena *arena, const Scene *scene, const Panorama *sky, World *world);
+
+/* An unlit surface gives the light that it shows. */
+static inline float3 emitted_color(const Material *material) {
+    return float3_load(material->model == MODEL_UNLIT ? material->color : material->emission);
+}
+
+static inline float emitter_weight(const Material *material) {
+    return MAX(float3_largest(emitted_color(material)), 0);
+}

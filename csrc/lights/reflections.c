@@ -1,0 +1,66 @@
+#include "lights/reflections.h"
+
+#include "lights/sh.h"
+#include "shade/environment.h"
+
+static vfloat distance_to_wall(vfloat from, vfloat direction, vfloat low, vfloat high) {
+    vfloat gap = choose(less(splat(0), direction), high - from, from - low);
+    return gap / vmax(vabs(direction), splat(1e-12f));
+}
+
+/* Bends each ray toward where it leaves the probe's box, as seen from the probe. One from outside
+ * starts at the nearest point of the box. Lagarde and Zanuttini 2012, "Local Image-based Lighting
+ * with Parallax-corrected Cubemaps". */
+static void project_onto_box(const ReflectionProbe *probe, const Fragments *f, vfloat3 *rays) {
+    float eye[3];
+    for (int axis = 0; axis < 3; axis++)
+        eye[axis] = (float)(f->viewpoint->eye[axis] - probe->position[axis]);
+    const vfloat3 low = sub3(splat3(probe->low), splat3(probe->position));
+    const vfloat3 high = sub3(splat3(probe->high), splat3(probe->position));
+    EACH_VECTOR (v, f) {
+        vfloat3 from = min3(max3(add3(f->position[v], splat3(eye)), low), high), ray = rays[v];
+        vfloat distance = vmin(distance_to_wall(from.x, ray.x, low.x, high.x),
+                               vmin(distance_to_wall(from.y, ray.y, low.y, high.y),
+                                    distance_to_wall(from.z, ray.z, low.z, high.z)));
+        rays[v] = along3(ray, distance, from);
+    }
+}
+
+static void mirror_views(const Fragments *f, const vfloat3 *to_eye, vfloat3 *rays) {
+    EACH_VECTOR (v, f)
+        rays[v] = mirror(to_eye[v], f->normal[v]);
+}
+
+static void sample_probe(const ReflectionProbe *probe, const Fragments *f, const vfloat3 *to_eye,
+                         const vfloat *roughness, vfloat3 *out) {
+    mirror_views(f, to_eye, out);
+    if (probe->box_projection)
+        project_onto_box(probe, f, out);
+    environment_look_up(&probe->environment, roughness, f->vectors, out);
+}
+
+bool sample_reflections(const Scene *scene, const ProbeBlend *probes, const Fragments *f,
+                        const vfloat3 *to_eye, const vfloat *roughness, vfloat3 *out) {
+    const IndirectSources *sources = &scene->indirect;
+    if (probes->first) {
+        sample_probe(probes->first, f, to_eye, roughness, out);
+        if (probes->second) {
+            vfloat3 second[BATCH_VECTORS];
+            sample_probe(probes->second, f, to_eye, roughness, second);
+            EACH_VECTOR (v, f)
+                out[v] = mix3(second[v], out[v], splat(probes->first_weight));
+        }
+    } else if (sources->ambient.cube) {
+        mirror_views(f, to_eye, out);
+        environment_look_up(&sources->ambient, roughness, f->vectors, out);
+    } else if (sources->has_ambient_sh) {
+        mirror_views(f, to_eye, out);
+        EACH_VECTOR (v, f)
+            out[v] = positive_part3(sh_evaluate(sources->ambient_sh, out[v]));
+    } else if (scene->ambient[0] == 0 && scene->ambient[1] == 0 && scene->ambient[2] == 0) {
+        return false;
+    } else {
+        fill3(f, out, splat3(scene->ambient));
+    }
+    return true;
+}

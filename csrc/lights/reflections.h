@@ -1,0 +1,16 @@
+/* The environment that the Standard BRDF mirrors. */
+#pragma once
+
+#include "scene/scene.h"
+#include "shade/fragments.h"
+
+/* An object's reflection probes. Either may be NULL; with none it mirrors the ambient. */
+typedef struct {
+    const ReflectionProbe *first, *second;
+    float first_weight;
+} ProbeBlend;
+
+/* Fills `out`, or returns false if it would be black. */
+bool sample_reflections(const Scene *scene, const ProbeBlend *probes, const Fragments *f,
+                        const vfloat3 *to_eye, const vfloat *roughness, vfloat3 *out)
+    PER_ISA(sample_reflections);

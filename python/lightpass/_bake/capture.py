@@ -1,0 +1,56 @@
+"""Reflection probes, drawn by the rasteriser."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import sh
+from .._camera import Camera
+from .._color import Color
+from .._environment import Environment, ambient_sh
+from .._probes import ReflectionProbe
+from .._render import render_batch
+from .._scene import Scene
+
+# For each of OpenGL's faces: the way that it looks, and those of its columns and of its rows.
+_FACES = np.array(
+    [
+        [(1, 0, 0), (0, 0, -1), (0, -1, 0)],
+        [(-1, 0, 0), (0, 0, 1), (0, -1, 0)],
+        [(0, 1, 0), (1, 0, 0), (0, 0, 1)],
+        [(0, -1, 0), (1, 0, 0), (0, 0, -1)],
+        [(0, 0, 1), (1, 0, 0), (0, -1, 0)],
+        [(0, 0, -1), (-1, 0, 0), (0, -1, 0)],
+    ]
+)
+
+
+def capture_probe(
+    scene: Scene, probe: ReflectionProbe, size: int, threads: int | None
+) -> ReflectionProbe:
+    """Return the probe with what `scene` looks like from its position."""
+    view = scene.replace(width=size, height=size, samples=4, fog=None, background=_sky(scene))
+    near = float((probe.box[1] - probe.box[0]).min()) / 10_000
+    views = []
+    for forward, right, down in _FACES:
+        # The faces are seen from outside the cube, so a camera inside draws them mirrored.
+        axes = np.array([-right, -down, -forward])
+        pose = np.column_stack([axes, -(axes * probe.position).sum(axis=1)])
+        views.append(view.replace(camera=Camera(pose, fov=90, near=near)))
+    faces = render_batch(views, dtype=np.float32, threads=threads)
+    return probe.replace(environment=faces[:, :, ::-1])
+
+
+def _sky(scene: Scene) -> Color | Environment:
+    """Return what a mirror shows where there is no object: as without a probe, the ambient."""
+    if isinstance(scene.ambient, Color | Environment):
+        return scene.ambient
+    coefficients = ambient_sh(scene.ambient, scene.color_space == "gamma")
+    return Environment(sh.evaluate(coefficients, _face_directions(32)))
+
+
+def _face_directions(size: int) -> NDArray[np.float64]:
+    steps = (2 * np.arange(size) + 1) / size - 1
+    forward, right, down = (_FACES[:, k, None, None] for k in range(3))
+    return np.asarray(forward + right * steps[:, None] + down * steps[:, None, None])

@@ -1,0 +1,139 @@
+"""The stages of a bake, in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _checks, _core, _extras, _outputs
+from .._materials import LitMaterial
+from .._object import Object
+from .._probes import ReflectionProbe, probe_list, probe_positions
+from .._scene import Scene
+from . import layout
+from .capture import capture_probe
+from .tracing import Settings, Tracer
+
+
+def bake(
+    scene: Scene,
+    *,
+    lightmaps: bool = True,
+    light_probes: ArrayLike | None = None,
+    reflection_probes: Iterable[ReflectionProbe] | ReflectionProbe | None = None,
+    dynamic: Iterable[int | str] | int | str = (),
+    texels_per_unit: float | None = None,
+    unwrap: bool = True,
+    reflection_size: int = 128,
+    samples: int = 256,
+    bounces: int = 16,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = True,
+) -> Scene:
+    """Return the scene with its indirect light worked out in advance.
+
+    The light comes from `ambient`, from emissive and unlit surfaces, and from lights whose `bake`
+    is "baked" (all of it) or "mixed" (only what has bounced). "realtime" lights add nothing.
+
+    Parameters
+    ----------
+    lightmaps : give one to every lit object that is neither dynamic nor blended.
+    light_probes : (N, 3) positions. None bakes the scene's own probes again, if it has any.
+    reflection_probes : `ReflectionProbe`s to capture. None likewise takes the scene's own.
+    dynamic : the indices or names of objects that may move. The bake does not see them.
+    texels_per_unit : the lightmaps' density. None shares about 40,000 texels among all surfaces,
+        and gives small objects more than their share.
+    unwrap : make new `uvs2`. They are kept if this is False, or if the material's maps use them.
+    reflection_size : pixels along a side of a captured cube face.
+    samples : paths for each texel. A light probe gets 16 times as many.
+    bounces : the most surfaces that light may reflect off on its way; 0 bakes only direct light.
+    seed : the same seed gives the same result on any number of threads.
+    progress : show a bar.
+    """
+    _checks.instance("scene", scene, Scene)
+    settings = Settings(
+        samples=_checks.integer("samples", samples, 32, 1 << 16),
+        bounces=_checks.integer("bounces", bounces, 0, 1000),
+        seed=_checks.integer("seed", seed, 0, 2**32 - 1),
+        threads=_outputs.thread_count(threads) or _core.info()[2],
+    )
+    if texels_per_unit is not None:
+        texels_per_unit = _checks.positive("texels_per_unit", texels_per_unit)
+    reflection_size = _checks.integer("reflection_size", reflection_size, 1, 1024)
+    if light_probes is None and scene.light_probes is not None:
+        light_probes = scene.light_probes.positions
+    positions = None if light_probes is None else probe_positions("light_probes", light_probes)
+    if reflection_probes is None:
+        reflection_probes = scene.reflection_probes
+    captures = probe_list("reflection_probes", reflection_probes)
+
+    moving = _indices(scene, dynamic)
+    objects = [
+        item.replace(lightmap=None) if index in moving and item.lightmap is not None else item
+        for index, item in enumerate(scene.objects)
+    ]
+    static = [index for index in range(len(objects)) if index not in moving]
+    solid = [index for index in static if _is_solid(objects[index])]
+    mapped = [index for index in solid if isinstance(objects[index].material, LitMaterial)]
+    if not _checks.flag("lightmaps", lightmaps):
+        mapped = []
+
+    tqdm = _extras.require("tqdm", "bake").tqdm
+    hidden = not _checks.flag("progress", progress)
+    with tqdm(desc="unwrapping", unit="path", unit_scale=True, disable=hidden) as bar:
+        layouts = layout.lay_out(
+            {index: objects[index] for index in mapped},
+            texels_per_unit,
+            _checks.flag("unwrap", unwrap),
+        )
+        for index, (mesh, _) in layouts.items():
+            objects[index] = objects[index].replace(mesh=mesh, lightmap=None)
+
+        bar.set_description("tracing")
+        sizes = [size for _, size in layouts.values()]
+        bar.reset(settings.path_count(sizes, 0 if positions is None else len(positions)))
+        probes = None
+        if layouts or positions is not None:
+            places = {index: place for place, index in enumerate(solid)}
+            with Tracer(
+                scene.replace(objects=[objects[i] for i in solid]), settings, bar
+            ) as tracer:
+                for index, (_, size) in layouts.items():
+                    image = tracer.lightmap(
+                        places[index], size, layout.label(index, objects[index])
+                    )
+                    objects[index] = objects[index].replace(lightmap=image)
+                probes = None if positions is None else tracer.light_probes(positions)
+
+        baked = scene.replace(objects=objects, light_probes=probes, reflection_probes=())
+        if captures:
+            bar.set_description("capturing")
+            still = baked.replace(objects=[objects[index] for index in static])
+            captured = [capture_probe(still, probe, reflection_size, threads) for probe in captures]
+            baked = baked.replace(reflection_probes=captured)
+        bar.set_description("baked")
+    return baked
+
+
+def _is_solid(item: Object) -> bool:
+    return item.material.blend_mode in ("opaque", "cutout") and len(item.mesh.faces) > 0
+
+
+def _indices(scene: Scene, dynamic: Any) -> set[int]:
+    names: dict[str, list[int]] = {}
+    for index, item in enumerate(scene.objects):
+        names.setdefault(item.name, []).append(index)
+    count = len(scene.objects)
+    indices = set()
+    for key in dynamic if np.iterable(dynamic) and not isinstance(dynamic, str) else [dynamic]:
+        if not isinstance(key, str):
+            indices.add(_checks.integer("each index in dynamic", key, -count, count - 1) % count)
+        elif key in names:
+            indices.update(names[key])
+        else:
+            raise ValueError(f"dynamic names {key!r}, but no object has that name")
+    return indices

@@ -1,0 +1,160 @@
+"""Gives each lightmapped object its second UV set and its number of texels."""
+
+from __future__ import annotations
+
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, _extras
+from .._mesh import Mesh
+from .._object import Object
+
+_SCENE_TEXELS = 40_000
+# Left to choose, an object gets at least a texel for each face, within these limits.
+_LEAST_TEXELS, _MOST_FOR_FACES = 150, 10_000
+
+
+class Layout(NamedTuple):
+    mesh: Mesh
+    size: tuple[int, int]
+
+
+class _Shape(NamedTuple):
+    """What instances of one mesh at one scale have in common."""
+
+    label: str
+    mesh: Mesh
+    vertices: NDArray[np.float64]  # at the scale of the world
+    area: float
+    keeps_uvs: bool
+
+
+def label(index: int, item: Object) -> str:
+    return f"object {index}" + (f" ({item.name!r})" if item.name else "")
+
+
+def lay_out(objects: dict[int, Object], density: float | None, unwrap: bool) -> dict[int, Layout]:
+    """Return a layout for each of the objects that has any area."""
+    shapes: dict[object, _Shape] = {}
+    keys = {}
+    for index, item in objects.items():
+        keeps_uvs = not unwrap or any(t.uv_set for t in item.material._textures().values())
+        key = keys[index] = (id(item.mesh), _metric(item.transform), keeps_uvs)
+        if key not in shapes:
+            vertices = turned(item.mesh.vertices, item.transform)
+            area = _area(vertices, item.mesh.faces)
+            shapes[key] = _Shape(label(index, item), item.mesh, vertices, area, keeps_uvs)
+    total_area = math.fsum(shapes[key].area for key in keys.values())
+    texels = {key: _texels(s, density, total_area) for key, s in shapes.items() if s.area > 0}
+
+    layouts = {key: _kept(shapes[key], n) for key, n in texels.items() if shapes[key].keeps_uvs}
+    new = {key: (shapes[key], n) for key, n in texels.items() if key not in layouts}
+    layouts.update(zip(new, _unwrapped(list(new.values())), strict=True))
+    return {index: layouts[key] for index, key in keys.items() if key in layouts}
+
+
+def with_uvs2(mesh: Mesh, faces: NDArray[Any], uvs2: NDArray[Any]) -> Mesh:
+    """Return the mesh with its vertices split as `faces`, the same triangles, splits them."""
+    source = np.zeros(len(uvs2), np.intp)
+    source[faces] = mesh.faces
+    names = ("vertices", "normals", "uvs", "colors", "tangents")
+    kept = {name: old[source] for name in names if (old := getattr(mesh, name)) is not None}
+    return Mesh(faces=faces, uvs2=uvs2, **kept)
+
+
+def turned(vertices: NDArray[Any], transform: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Apply a transform without its translation. BLAS would round differently on each machine."""
+    return np.asarray(sum(vertices[:, k, None] * transform[:3, k] for k in range(3)))
+
+
+def _metric(transform: NDArray[np.float64]) -> tuple[object, ...]:
+    """Return a key that a rotation leaves unchanged, rounding aside."""
+    products = turned(transform[:3, :3].T, transform.T)
+    scale = float(products.max()) or 1.0
+    return f"{scale:.4g}", *np.round(products / scale, 4).ravel().tolist()
+
+
+def _area(vertices: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
+    a, b, c = vertices[faces.T]
+    return math.fsum(np.sqrt(np.square(np.cross(b - a, c - a)).sum(axis=1))) / 2
+
+
+def _texels(shape: _Shape, density: float | None, total_area: float) -> float:
+    """Return how many texels should cover the surface."""
+    if density is None:
+        least = max(_LEAST_TEXELS, min(len(shape.mesh.faces), _MOST_FOR_FACES))
+        return max(_SCENE_TEXELS * shape.area / total_area, least)
+    texels = max(shape.area * density * density, 1)
+    _check_size(shape, math.sqrt(texels))
+    return texels
+
+
+def _check_size(shape: _Shape, side: float) -> None:
+    if side > _core.MAX_LIGHTMAP_SIZE:
+        raise ValueError(
+            f"{shape.label} needs a lightmap {side:.0f} texels wide, and the most is "
+            f"{_core.MAX_LIGHTMAP_SIZE}; lower texels_per_unit or split the object"
+        )
+
+
+def _kept(shape: _Shape, texels: float) -> Layout:
+    uvs = shape.mesh.uvs2
+    if uvs is None:
+        raise ValueError(f"{shape.label} has no uvs2, which unwrap=False needs")
+    used = _area(np.pad(uvs.astype(float), ((0, 0), (0, 1))), shape.mesh.faces)
+    if uvs.min() < -1e-4 or uvs.max() > 1 + 1e-4 or used == 0:
+        raise ValueError(f"{shape.label} must have uvs2 from 0 to 1 that cover some area")
+    side = math.ceil(math.sqrt(texels / used))
+    _check_size(shape, side)
+    return Layout(shape.mesh, (side, side))
+
+
+def _unwrapped(requests: list[tuple[_Shape, float]]) -> list[Layout]:
+    if not requests:
+        return []
+    meshes: dict[str, Any] = {}
+    for k, (shape, texels) in enumerate(requests):
+        # Measured in texels, since xatlas's tolerances are absolute.
+        centered = shape.vertices - shape.vertices[shape.mesh.faces[0, 0]]
+        meshes[f"vertices{k}"] = (centered * math.sqrt(texels / shape.area)).astype(np.float32)
+        meshes[f"faces{k}"] = shape.mesh.faces.astype(np.uint32)
+    charts = _run_xatlas(meshes)
+    layouts = []
+    for k, (shape, _) in enumerate(requests):
+        width, height = np.maximum(charts[f"size{k}"], 1).tolist()
+        _check_size(shape, max(width, height))
+        mesh = with_uvs2(shape.mesh, charts[f"faces{k}"], np.nan_to_num(charts[f"uvs{k}"]))
+        layouts.append(Layout(mesh, (width, height)))
+    return layouts
+
+
+def _run_xatlas(meshes: dict[str, Any]) -> dict[str, NDArray[Any]]:
+    _extras.require("xatlas", "bake")
+    with tempfile.TemporaryDirectory() as folder:
+        source, result, log = (Path(folder, name) for name in ("in.npz", "out.npz", "log"))
+        np.savez(source, **meshes)
+        script = Path(__file__).with_name("xatlas_process.py")
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        with log.open("wb") as errors:
+            command = [sys.executable, "-P", str(script), str(source), str(result)]
+            process = subprocess.Popen(command, stderr=errors, env=environment)
+        try:
+            # Popen.wait would put off a KeyboardInterrupt for a quarter of a second.
+            while process.poll() is None:
+                time.sleep(0.005)
+        finally:
+            process.kill()
+            process.wait()
+        if process.returncode:
+            raise RuntimeError(f"xatlas failed ({process.returncode}): {log.read_text()[-500:]}")
+        with np.load(result) as charts:
+            return dict(charts)

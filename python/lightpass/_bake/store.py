@@ -1,0 +1,161 @@
+"""Baked light as a NumPy .npz file of plain arrays; docs/indirect-light.md lists them."""
+
+from __future__ import annotations
+
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _checks
+from .._environment import Environment
+from .._mesh import Mesh
+from .._object import Object
+from .._probes import LightProbes, ReflectionProbe
+from .._scene import Scene
+from .._texture import Texture
+from .layout import label, turned, with_uvs2
+
+VERSION = 1
+_VERSION_KEY = "lightpass_baked_version"
+_LANDMARKS = 64
+_Arrays = Mapping[str, NDArray[Any]]
+
+
+def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
+    """Write a scene's lightmaps, light probes and reflection probes to an .npz file."""
+    _checks.instance("scene", scene, Scene)
+    arrays: dict[str, Any] = {
+        _VERSION_KEY: VERSION,
+        "object_count": len(scene.objects),
+        "reflection_probe_count": len(scene.reflection_probes),
+        "color_space": scene.color_space,
+        "baked_light_count": _baked_light_count(scene),
+    }
+    for index, item in enumerate(scene.objects):
+        if item.lightmap is not None:
+            arrays |= _prefixed(f"lightmap/{index}", _lightmap_arrays(item, item.lightmap))
+    if scene.light_probes is not None:
+        arrays |= _prefixed("light_probes", scene.light_probes._arguments())
+    for index, probe in enumerate(scene.reflection_probes):
+        fields = probe._arguments()
+        environment = fields.pop("environment")
+        arrays |= _prefixed(f"reflection_probe/{index}", fields | environment._arguments())
+    # A failure part of the way through must not cost the file that was there.
+    target = Path(path)
+    draft = target.with_name(f".{uuid.uuid4().hex}.npz")
+    try:
+        np.savez(draft, **arrays)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load_baked(path: str | os.PathLike[str], scene: Scene) -> Scene:
+    """Return `scene` with the light that `save_baked` wrote for it.
+
+    The scene must have the same objects, in the same order. Those with lightmaps must not have
+    moved or changed shape.
+    """
+    _checks.instance("scene", scene, Scene)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            arrays = {
+                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                for name in archive.namelist()
+            }
+        if _VERSION_KEY not in arrays:
+            raise ValueError("it was not written by save_baked")
+        if (version := arrays[_VERSION_KEY].item()) != VERSION:
+            raise ValueError(f"it has format version {version}, which needs a newer lightpass")
+        return _applied(arrays, scene)
+    except KeyError as error:
+        raise ValueError(f"{path} cannot be loaded: it lacks the array {error}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, IndexError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} cannot be loaded: {error}") from None
+
+
+def _prefixed(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{prefix}/{name}": value for name, value in arrays.items()}
+
+
+def _baked_light_count(scene: Scene) -> int:
+    return int((scene.lights["bake"] == "baked").sum())
+
+
+def _landmarks(item: Object) -> NDArray[np.float64]:
+    """Return some corners of faces, in world space: enough to tell that an object has changed."""
+    corners = item.mesh.faces.ravel()
+    chosen = corners[:: len(corners) // _LANDMARKS + 1]
+    return np.asarray(turned(item.mesh.vertices[chosen], item.transform) + item.transform[:3, 3])
+
+
+def _lightmap_arrays(item: Object, lightmap: Texture) -> dict[str, Any]:
+    sampler = {name: value for name, value in lightmap._arguments().items() if value is not None}
+    return sampler | {
+        "faces": item.mesh.faces,
+        "uvs2": item.mesh.uvs2,
+        "landmarks": _landmarks(item),
+    }
+
+
+def _applied(arrays: _Arrays, scene: Scene) -> Scene:
+    # With other modes, a light would be drawn on top of its own baked light, or not at all.
+    expected = {
+        "object_count": len(scene.objects),
+        "color_space": scene.color_space,
+        "baked_light_count": _baked_light_count(scene),
+    }
+    for name, value in expected.items():
+        if (stored := arrays[name].item()) != value:
+            what = name.replace("_", " ")
+            raise ValueError(f"its {what} is {stored!r}, and the scene's is {value!r}")
+    light_probes = None
+    if "light_probes/sh" in arrays:
+        light_probes = LightProbes(arrays["light_probes/positions"], arrays["light_probes/sh"])
+    probe_count = arrays["reflection_probe_count"].item()
+    return scene.replace(
+        objects=[_lightmapped(arrays, index, item) for index, item in enumerate(scene.objects)],
+        light_probes=light_probes,
+        reflection_probes=[_reflection_probe(arrays, index) for index in range(probe_count)],
+    )
+
+
+def _lightmapped(arrays: _Arrays, index: int, item: Object) -> Object:
+    prefix = f"lightmap/{index}/"
+    if prefix + "image" not in arrays:
+        return item if item.lightmap is None else item.replace(lightmap=None)
+    faces, uvs2, landmarks = (arrays[prefix + name] for name in ("faces", "uvs2", "landmarks"))
+    if faces.shape != item.mesh.faces.shape or not _same_place(landmarks, _landmarks(item)):
+        raise ValueError(f"{label(index, item)} has moved or changed shape since it was baked")
+    lightmap = Texture(
+        arrays[prefix + "image"],
+        filter=arrays[prefix + "filter"].item(),
+        wrap=arrays[prefix + "wrap"].tolist(),
+        transform=arrays.get(prefix + "transform"),
+    )
+    mesh: Mesh = with_uvs2(item.mesh, faces, uvs2)
+    return item.replace(mesh=mesh, lightmap=lightmap)
+
+
+def _same_place(a: NDArray[np.float64], b: NDArray[np.float64]) -> bool:
+    return not a.size or bool(np.allclose(a, b, rtol=1e-6, atol=1e-4 * np.ptp(a, axis=0).max()))
+
+
+def _reflection_probe(arrays: _Arrays, index: int) -> ReflectionProbe:
+    def field(name: str) -> Any:
+        return arrays[f"reflection_probe/{index}/{name}"][()]
+
+    return ReflectionProbe(
+        field("position"),
+        field("box"),
+        Environment(field("image"), intensity=field("intensity"), rotation=field("rotation")),
+        box_projection=field("box_projection"),
+        importance=field("importance"),
+    )

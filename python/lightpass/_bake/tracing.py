@@ -1,0 +1,137 @@
+"""Runs the core's path tracer, with Embree finding what each ray hits."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, _extras
+from .._environment import SH_SHAPE, Environment
+from .._probes import LightProbes
+from .._scene import Scene
+from .seams import stitch
+
+_Batch = tuple[slice, NDArray[np.float64]]
+
+# A batch takes milliseconds, and its rays stay in the cache.
+_PATHS_PER_BATCH = 4096
+# Of a lightmap's area. Less than this comes from rounding, or from a stray sliver.
+_MOST_OVERLAP = 0.01
+
+
+@dataclass(frozen=True)
+class Settings:
+    samples: int
+    bounces: int
+    seed: int
+    threads: int
+
+    @property
+    def samples_per_site(self) -> int:
+        return -(-self.samples // _core.SITES_PER_TEXEL)
+
+    def path_count(self, lightmap_sizes: list[tuple[int, int]], probe_count: int) -> int:
+        texels = sum(width * height for width, height in lightmap_sizes)
+        sites = texels * _core.SITES_PER_TEXEL + probe_count * _core.SITES_PER_PROBE
+        return sites * self.samples_per_site
+
+
+class Tracer:
+    """Bakes against a scene of only static, unblended objects. Use it in a `with` block."""
+
+    def __init__(self, scene: Scene, settings: Settings, bar: Any) -> None:
+        self._scene = scene.replace(
+            lights=scene.lights[scene.lights["bake"] != "realtime"],
+            background=0.0,
+            light_probes=None,
+            reflection_probes=(),
+        )
+        self._settings, self._bar = settings, bar
+        gamma = scene.color_space == "gamma"
+        sky = scene.ambient._radiance(gamma) if isinstance(scene.ambient, Environment) else None
+        self._world, vertices, triangles = _core.bake_world(self._scene._packed(), sky)
+        self._embree = _embree_scene(vertices, triangles)
+        self._stopped = threading.Event()
+        self._pool = ThreadPoolExecutor(settings.threads)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def lightmap(self, index: int, size: tuple[int, int], label: str) -> NDArray[np.float32]:
+        mesh = self._scene.objects[index].mesh
+        sites, overlap = _core.lightmap_sites(mesh._linear_handle, *size)
+        if overlap > _MOST_OVERLAP:
+            raise ValueError(
+                f"{label} cannot be lightmapped: {overlap:.0%} of its uvs2 overlap. "
+                "Let bake unwrap it, or list it in dynamic"
+            )
+        samples = np.empty((len(sites), 4), np.float32)
+        for span, found in self._batches(index, sites, len(sites)):
+            samples[span] = found[:, [0, 1, 2, -1]]
+        image = _core.resolve_lightmap(sites, samples, *size, self._settings.threads)
+        return stitch(image, mesh)
+
+    def light_probes(self, positions: NDArray[np.float64]) -> LightProbes:
+        totals = np.zeros((len(positions), 28))
+        for span, found in self._batches(-1, positions, len(positions) * _core.SITES_PER_PROBE):
+            np.add.at(totals, np.arange(span.start, span.stop) // _core.SITES_PER_PROBE, found)
+        means = totals / _core.SITES_PER_PROBE
+        sh = means[:, :-1].reshape(-1, *SH_SHAPE)
+        # A probe inside a wall would darken whatever passes it, so it copies the nearest outside.
+        buried = means[:, -1] > _core.BURIED_PERCENT / 100
+        if buried.any() and not buried.all():
+            tree = _extras.require("scipy.spatial", "bake").KDTree(positions[~buried])
+            sh[buried] = sh[~buried][tree.query(positions[buried])[1]]
+        return LightProbes(positions, sh)
+
+    def _batches(self, target: int, sites: NDArray[Any], count: int) -> Iterator[_Batch]:
+        """Yield, in order, runs of sites with their SH and the share of backs that they saw."""
+        per_site = self._settings.samples_per_site
+        step = max(_PATHS_PER_BATCH // per_site, 1)
+        starts = range(0, count, step)
+        running: deque[Future[_Batch]] = deque()
+        for number, start in enumerate(starts, 1):
+            span = slice(start, min(start + step, count))
+            running.append(self._pool.submit(self._trace, target, sites, span))
+            while len(running) > (4 * self._settings.threads if number < len(starts) else 0):
+                batch = running.popleft().result()
+                self._bar.update(len(batch[1]) * per_site)
+                yield batch
+
+    def _trace(self, target: int, sites: NDArray[Any], span: slice) -> _Batch:
+        settings = self._settings
+        return span, _core.trace_paths(
+            self._world,
+            target,
+            sites,
+            (span.start, span.stop - span.start),
+            (settings.samples_per_site, settings.bounces, settings.seed),
+            self._find_hits,
+        )
+
+    def _find_hits(self, origins: NDArray[np.float32], directions: NDArray[np.float32]) -> Any:
+        if self._stopped.is_set():
+            raise CancelledError
+        return self._embree.run(origins, directions)
+
+
+def _embree_scene(vertices: NDArray[np.float32], triangles: NDArray[np.int32]) -> Any:
+    scene = _extras.require("embreex.rtcore_scene", "bake").EmbreeScene(robust=True)
+    if len(triangles):
+        _extras.require("embreex.mesh_construction", "bake").TriangleMesh(
+            scene, vertices, triangles
+        )
+    # The first ray builds the tree, which must not happen on several threads at once.
+    scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
+    return scene
