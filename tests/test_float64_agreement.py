@@ -29,7 +29,11 @@ def test_lights_are_placed_as_the_rules_say(seed):
     rng = np.random.default_rng(seed)
     fields = {"pixel_light_count": [0, 1, 2, 4, None][seed % 5], "blend_lights": seed % 4 > 0}
     scene = with_random_lights(
-        still_life(**fields), rng, 3 + seed, shadows=rng.random(3 + seed) < 0.2
+        still_life(**fields),
+        rng,
+        3 + seed,
+        is_srgb=seed % 3 == 0,
+        shadows=rng.random(3 + seed) < 0.2,
     )
     found, lights = scene.classify(), inputs.lights_of(scene)
     for index, item in enumerate(scene.objects):

@@ -26,13 +26,14 @@ def light_at(kind, position, scale=1):
 
 
 def scaled_scene(objects, kind, light_position, eye, target, scale=1):
+    """The image is just large enough to get the same shadow maps as one of the default size."""
     grow = lp.transform(scale=scale)
     return lp.Scene(
         [item.replace(transform=grow @ item.transform) for item in objects],
         light_at(kind, light_position, scale),
         lp.Camera.look_at(np.multiply(eye, scale), np.multiply(target, scale)),
-        width=160,
-        height=120,
+        width=272,
+        height=170,
     )
 
 
@@ -64,7 +65,7 @@ def assert_matches(scene, softness, truth, darkest=0, **columns):
     compared = ~np.isnan(share) & (scene.capture("object_id")["object_id"] == truth.object_id)
     lit, shadowed = share[compared & truth.lit], share[compared & truth.shadowed]
     assert min(len(lit), len(shadowed)) > 200, "the scene shows too little to be a test"
-    assert np.sum(np.abs(lit - 1) > 1 / 255) == 0, "acne"
+    assert np.sum(np.abs(lit - 1) > 1 / 255) == 0, "shadow on a lit surface"
     assert np.sum(np.abs(shadowed - darkest) > 1 / 255) == 0, "light leaks into the shadow"
 
 

@@ -1,7 +1,7 @@
 """Time lightpass beside Mesa's llvmpipe, from the call to pixels in a NumPy array.
 
 llvmpipe gets its best of multi-pass and one shader, with and without a depth pre-pass and a branch
-past distant lights, at both vector widths. Its lights are culled for each object, it draws front
+past distant lights, at each vector width that works. Its lights are culled for each object, it draws front
 to back, and its target has 8 bits. The renderers take turns, and the figures are medians.
 The exit status is 1 if two pictures differ.
 """
@@ -12,6 +12,7 @@ import os
 import statistics
 import sys
 import zlib
+from concurrent.futures.process import BrokenProcessPool
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -67,7 +68,11 @@ def matches(row, pattern):
 
 
 def start_workers(arguments, threads):
-    mesa = {"LP_NUM_THREADS": str(threads), "LP_NATIVE_VECTOR_WIDTH": "256"}
+    mesa = {
+        "LP_NUM_THREADS": str(threads),
+        "LP_NATIVE_VECTOR_WIDTH": "256",
+        "MESA_SHADER_CACHE_DISABLE": "true",  # or one vector width is handed the other's code
+    }
     if arguments.mesa:
         mesa["LD_LIBRARY_PATH"] = str(arguments.mesa / "lib")
         vendor = arguments.mesa / "share/glvnd/egl_vendor.d/50_mesa.json"
@@ -76,9 +81,8 @@ def start_workers(arguments, threads):
     workers = {"lightpass": Worker({}, contenders.Lightpass, threads)}
     if "avx2" in lp.info()["available_isas"]:
         workers["avx2"] = Worker({"LIGHTPASS_ISA": "avx2"}, contenders.Lightpass, threads)
-    for width in () if arguments.no_llvmpipe else ("256", "512"):
-        environment = mesa | {"LP_NATIVE_VECTOR_WIDTH": width}
-        workers[f"llvmpipe-{width}"] = Worker(environment, contenders.OpenGL, False)
+    if not arguments.no_llvmpipe:
+        workers |= llvmpipe_workers(mesa)
     if arguments.gpu:
         workers["gpu"] = Worker({}, contenders.OpenGL, True)
     if arguments.pyrender:
@@ -86,6 +90,17 @@ def start_workers(arguments, threads):
             mesa | {"PYOPENGL_PLATFORM": "egl", "EGL_PLATFORM": "surfaceless"}, Pyrender
         )
     return workers
+
+
+def llvmpipe_workers(mesa):
+    workers = {"llvmpipe-256": Worker(mesa, contenders.OpenGL, False)}
+    wide = Worker(mesa | {"LP_NATIVE_VECTOR_WIDTH": "512"}, contenders.OpenGL, False)
+    try:
+        wide.prepare("thumbnail", quick=True)
+    except BrokenProcessPool:  # as Mesa 22.3 and 26.2 do, compiling any fragment shader
+        print("llvmpipe-512: left out, because this Mesa crashes at that vector width")
+        return workers
+    return workers | {"llvmpipe-512": wide}
 
 
 def measure(row, workers, arguments):

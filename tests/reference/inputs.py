@@ -69,6 +69,7 @@ class Light:
     position: np.ndarray
     direction: np.ndarray
     color: np.ndarray  # times the intensity
+    authored_color: np.ndarray
     intensity: float
     range: float
     half_angle: float  # radians
@@ -93,15 +94,16 @@ def lights_of(scene):
 
 
 def _light(scene, row):
-    color = row["color"].astype(float)
-    if is_gamma(scene) and np.allclose(color, fractions(row["srgb_color"], True), 1e-6, 0):
-        color = fractions(row["srgb_color"], False)
+    authored = linear = row["color"].astype(float)
+    if np.allclose(linear, fractions(row["srgb_color"], decode=True), 1e-6, 0):
+        authored = fractions(row["srgb_color"], decode=False)
     inner_angle = float(row["inner_angle"])
     return Light(
         kind=str(row["type"]),
         position=row["position"].astype(float),
         direction=unit(row["direction"].astype(float)),
-        color=color * float(row["intensity"]),
+        color=(authored if is_gamma(scene) else linear) * float(row["intensity"]),
+        authored_color=authored,
         intensity=float(row["intensity"]),
         range=float(row["range"]),
         half_angle=np.radians(float(row["angle"]) / 2),

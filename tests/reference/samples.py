@@ -40,13 +40,15 @@ def one_of_each(falloff="linear"):
     ]
 
 
-def with_random_lights(scene, rng, count, **options):
+def with_random_lights(scene, rng, count, is_srgb=False, **options):
     """Return the scene under up to `count` lights of every kind, mode and falloff."""
     positions = rng.uniform((-5, 2, -5), (5, 4, 5), (count, 3))
+    targets = rng.uniform((-3, -2, -3), (3, 0, 3), (count, 3))
+    colors = rng.uniform(0.05, 1, (count, 3))
     lights = lp.spot_light(
         positions,
-        rng.uniform((-3, -2, -3), (3, 0, 3), (count, 3)) - positions,
-        rng.uniform(0.05, 1, (count, 3)),
+        targets - positions,
+        np.uint8(255 * colors) if is_srgb else colors,
         rng.uniform(0.5, 4, count) / count,
         angle=rng.uniform(20, 120, count),
         range=rng.uniform(3, 12, count),

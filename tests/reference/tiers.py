@@ -84,7 +84,7 @@ def touches_pyramid(spot, bounds, roll=0.0):
 
 
 def _importance(light, center):
-    brightness = light.color @ (0.30, 0.59, 0.11)
+    brightness = light.intensity * light.authored_color @ (0.30, 0.59, 0.11)
     if light.kind == "directional":
         return brightness * (16 if light.shadows else 1)
     return brightness / (1 + 25 * np.sum((light.position - center) ** 2) / light.range**2)
