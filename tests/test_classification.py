@@ -122,13 +122,17 @@ class TestRanking:
         assert_allclose(result.importance[0, 1:], [0.3372, 0.2781, 0.2091, 0.0792], atol=1e-4)
         assert_array_equal(result.pass_index, [[0, 1, 2, 3, 4]])
 
-    @pytest.mark.parametrize(
-        "colors", [[(1, 0, 0), (0.5, 0.5, 0.5)], ["#ff0000", "#808080"]], ids=["floats", "hex"]
-    )
-    def test_colours_rank_as_they_were_given(self, colors):
-        result = classify(lp.point_light(color=colors), pixel_light_count=1)
-        assert_allclose(result.importance, [[0.3, 0.5]], atol=0.002)
+    @pytest.mark.parametrize("space", ["linear", "gamma"])
+    def test_float_colours_rank_as_they_were_given(self, space):
+        lights = lp.point_light(color=[(1, 0, 0), (0.5, 0.5, 0.5)])
+        result = classify(lights, pixel_light_count=1, color_space=space)
+        assert_allclose(result.importance, [[0.3, 0.5]], rtol=1e-6)
         assert tiers(result) == ["vertex", "add"]
+
+    @pytest.mark.parametrize(("space", "grey"), [("linear", 0.21586), ("gamma", 128 / 255)])
+    def test_srgb_colours_rank_as_they_are_shaded(self, space, grey):
+        result = classify(lp.point_light(color=["#ff0000", "#808080"]), color_space=space)
+        assert_allclose(result.importance, [[0.3, grey]], rtol=1e-5)
 
     @pytest.mark.parametrize("falloff", ["linear", "unity", "inverse_square"])
     def test_distance_is_to_the_middle_of_the_bounds_whatever_the_falloff(self, falloff):

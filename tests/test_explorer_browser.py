@@ -28,7 +28,7 @@ pytest.importorskip("anywidget")
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on the PATH")
 
-PATIENCE = 90  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 SCENE = showroom(width=400, height=300)
 SETUP = f"""
 import sys

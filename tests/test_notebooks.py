@@ -17,6 +17,7 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 def test_the_notebook_runs_and_shows_a_picture(path, tmp_path, monkeypatch):
     assert path.stat().st_size < 100_000, "store notebooks without large outputs"
     monkeypatch.setenv("PYTHONPATH", str(Path(lp.__file__).parents[1]), prepend=os.pathsep)
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p pytest_lightpass")  # found even if not installed
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
     nbclient.execute(notebook, cwd=tmp_path, timeout=300)

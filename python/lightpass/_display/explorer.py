@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -122,7 +123,8 @@ class Explorer(ipywidgets.HBox):  # type: ignore[misc]
         intensity = float(light["intensity"])
         highest = min(4 * intensity, _checks.MAX_MAGNITUDE) or 1.0
         self._adjust(self.render_mode, value=str(light["render_mode"]))
-        self._adjust(self.intensity, max=highest, step=highest / 200, value=intensity)
+        step = 10.0 ** math.floor(math.log10(highest / 100))  # typed values snap to it
+        self._adjust(self.intensity, max=highest, step=step, value=intensity)
 
     def _edit_light(self, column: str, value: Any) -> None:
         lights = self.scene.lights.copy()

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from .._camera import Camera
 from .._scene import Scene
 
+_Vector = NDArray[np.float64]
+
 _STEEPEST = 89.0  # degrees; past the pole the picture would turn over
 
 
@@ -29,12 +31,7 @@ class Orbit:
         self._distance = max(depth, radius / 4)
         self._pivot = camera.position - self._distance * self._back
 
-        # The scene's up is the world axis that is most nearly upright in the picture.
-        candidates = np.vstack([np.eye(3)[[1, 2, 0]], -np.eye(3)])
-        upright = (candidates @ above > 0) - 4 * abs(candidates @ self._right)
-        tied = candidates[upright > upright.max() - 1e-6]
-        self._up = tied[0] if tied[0][1] == 1 else tied[np.argmax(tied @ above)]
-
+        self._up = _world_up(self._right, above, self._back)
         elevation = math.degrees(math.asin(np.clip(self._back @ self._up, -1, 1)))
         self.pitch_limits = (min(0.0, -_STEEPEST - elevation), max(0.0, _STEEPEST - elevation))
 
@@ -57,7 +54,18 @@ class Orbit:
         return camera.replace(world_to_camera=np.linalg.inv(to_world)[:3])
 
 
-def _rotation(axis: NDArray[np.float64], degrees: float) -> NDArray[np.float64]:
+def _world_up(right: _Vector, above: _Vector, back: _Vector) -> _Vector:
+    """Guess the scene's up from a camera's axes: the world axis that is upright in the picture."""
+    axes = np.vstack([np.eye(3), -np.eye(3)])
+    upright = (axes @ above > -1e-6) - 4 * abs(axes @ right)
+    fits = upright > upright.max() - 1e-6
+    # Two can fit. It is then +y, unless that would put the camera steeply below the scene.
+    if fits[1] and back[1] > -math.sqrt(0.5):
+        return np.asarray(axes[1])
+    return np.asarray(axes[fits][np.argmax(axes[fits] @ above)])
+
+
+def _rotation(axis: _Vector, degrees: float) -> NDArray[np.float64]:
     """Rodrigues' formula, for a unit axis."""
     cross, angle = np.cross(np.eye(3), axis), math.radians(degrees)
     return np.asarray(np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross)
