@@ -32,9 +32,9 @@ def test_controls_edit_the_scene():
     explorer.pixel_light_count.value = 1
     explorer.light.value = 4
     explorer.render_mode.value = "important"
-    explorer.intensity.value = 1.0
+    explorer.intensity.value = 200
     lights = scene.lights.copy()
-    lights["render_mode"][4], lights["intensity"][4] = "important", 1
+    lights["render_mode"][4], lights["intensity"][4] = "important", 2 * lights["intensity"][4]
     assert explorer.scene == scene.replace(lights=lights, pixel_light_count=1)
     assert_array_equal(shown(explorer), explorer.scene.render())
 
@@ -45,9 +45,18 @@ def test_choosing_a_light_changes_no_light():
     explorer = lp.explore(scene)
     for index in (1, 0, 2):
         explorer.light.value = index
-        assert explorer.intensity.value == scene.lights["intensity"][index]
+        assert explorer.intensity.value == (100, 0, 100)[index]
         assert explorer.render_mode.value == modes[index]
     assert explorer.scene == scene
+
+
+def test_each_light_keeps_its_own_setting_and_a_dark_one_can_be_turned_on():
+    explorer = lp.explore(showroom(lights=lp.point_light((0, 2, 0), intensity=[8, 0])))
+    for index, percent in enumerate((25, 50)):
+        explorer.light.value, explorer.intensity.value = index, percent
+    explorer.light.value = 0
+    assert explorer.intensity.value == 25
+    assert_array_equal(explorer.scene.lights["intensity"], [2, 0.5])
 
 
 @pytest.mark.parametrize("scene", [showroom(), lp.Scene(width=96, height=72)], ids=repr)

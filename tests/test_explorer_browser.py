@@ -24,11 +24,12 @@ nbclient = pytest.importorskip("nbclient")
 nbformat = pytest.importorskip("nbformat")
 pytest.importorskip("jupyterlab")
 pytest.importorskip("anywidget")
+pytest.importorskip("xarray")
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on the PATH")
 
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = 25  # seconds; only a failing test waits this long
 SCENE = showroom(width=400, height=300)
 SETUP = f"""
 import sys
@@ -108,7 +109,7 @@ def open_notebook(server, folder):
 
     def open_page(name, notebook):
         nbformat.write(notebook, folder / f"{name}.ipynb")
-        page = browser.new_page(viewport={"width": 1300, "height": 2000})
+        page = browser.new_page(viewport={"width": 1300, "height": 6000})
         page.set_default_timeout(PATIENCE * 1000)
         page.goto(f"{url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
         page.locator(".jp-CodeCell").first.wait_for()
@@ -185,10 +186,9 @@ def test_the_controls_relight_the_scene_and_pick_a_pass(page, folder):
 
     lights = scene.lights.copy()
     page.get_by_label("Light", exact=True).select_option(label="7 point")
-    page.locator(".widget-readout", has_text=f"{lights['intensity'][7]:.3g}").wait_for()
     page.get_by_label("Mode", exact=True).select_option(label="Important")
-    type_into_slider("Intensity", "1")
-    lights["render_mode"][7], lights["intensity"][7] = "important", 1
+    type_into_slider("Intensity", "200")
+    lights["render_mode"][7], lights["intensity"][7] = "important", 2 * lights["intensity"][7]
     scene = scene.replace(lights=lights)
     expect_picture(page, scene.render(), "the edited light")
 
@@ -198,20 +198,25 @@ def test_the_controls_relight_the_scene_and_pick_a_pass(page, folder):
     type_into_slider("Draw call", "2")
     expect_picture(page, scene.debug().image(2), "the third draw call")
     page.get_by_text(scene.debug()[2].label).wait_for()
-    page.screenshot(path=folder / "live.png")
+    page.locator(".jp-OutputArea-output").screenshot(path=folder / "live.png")
 
 
 def test_a_saved_notebook_shows_everything_untrusted_and_unrun(open_notebook, folder):
     name = "<i>$x^2$</i>"
     rename = f"scene = scene.replace(objects=[o.replace(name={name!r}) for o in scene.objects])"
     results = ["scene.capture('color', 'depth')", "scene.classify()", "scene.debug()"]
+    results += [
+        "scene.compare_per_pixel()",
+        "lp.sweep(scene, exposure=[1, 2])",
+        "lp.explore(scene)",
+    ]
     notebook = notebook_of(f"{SETUP}{rename}\nscene", *results)
     page = open_notebook("saved", nbclient.execute(notebook))
 
     outputs = page.locator(".jp-OutputArea-output")
     outputs.first.wait_for()
     page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 1e6)")
-    wait_until(lambda: outputs.locator("img").count() == 2 + 12, "the pictures")
+    wait_until(lambda: outputs.locator("img").count() == 2 + 12 + 3 + 1 + 1, "the pictures")
     assert outputs.locator("img").evaluate_all("images => images.every(i => i.naturalWidth > 0)")
     assert outputs.locator("th", has_text=name).count() == 3
     assert outputs.locator("i, mjx-container").count() == 0

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import ipywidgets  # type: ignore[import-untyped]
+import numpy as np
 import traitlets
 
 from .. import _checks, _diagnosis
@@ -57,13 +57,15 @@ class Explorer(ipywidgets.HBox):  # type: ignore[misc]
     Attributes
     ----------
     scene : the scene as the controls have left it, at its full size.
-    view, step, pixel_light_count, light, render_mode, intensity : the controls.
+    view, step, pixel_light_count, light, render_mode, intensity : the controls. `intensity` is a
+        percentage of the light's own at the start, or of 1 if that was 0.
     """
 
     def __init__(self, scene: Scene, view: str) -> None:
         _checks.choice("view", view, VIEWS)
         self.scene = scene
         self._orbit = Orbit(scene)
+        self._full_intensities = np.where(scene.lights["intensity"], scene.lights["intensity"], 1)
         self._debugger: tuple[Scene, FrameDebugger] | None = None
         self._adjusting = False  # true while a control is moved to match the scene
         self.viewport = Viewport(pitch_limits=list(self._orbit.pitch_limits))
@@ -85,7 +87,7 @@ class Explorer(ipywidgets.HBox):  # type: ignore[misc]
         self._when(self.pixel_light_count, "value", lambda n: self._edit(pixel_light_count=n))
         self._when(self.light, "value", lambda _: self._select_light())
         self._when(self.render_mode, "value", lambda mode: self._edit_light("render_mode", mode))
-        self._when(self.intensity, "value", lambda value: self._edit_light("intensity", value))
+        self._when(self.intensity, "value", self._scale_light)
         self._when(self.view, "value", lambda _: self._draw())
         self._when(self.step, "value", lambda _: self._draw())
 
@@ -101,7 +103,8 @@ class Explorer(ipywidgets.HBox):  # type: ignore[misc]
         names = [(light_label(self.scene, index), index) for index in range(lights)]
         self.light = ipywidgets.Dropdown(description="Light", options=names)
         self.render_mode = ipywidgets.Dropdown(description="Mode", options=list(_MODES.items()))
-        self.intensity = ipywidgets.FloatSlider(description="Intensity", readout_format=".3g")
+        # A slider of floats would round the value that it is given and send that back as an edit.
+        self.intensity = ipywidgets.IntSlider(max=400, description="Intensity %")
         lighting = [self.pixel_light_count, self.light, self.render_mode, self.intensity]
         return [self.view, self.step, *(lighting if lights else [])]
 
@@ -120,11 +123,13 @@ class Explorer(ipywidgets.HBox):  # type: ignore[misc]
         if self.light.value is None:
             return
         light = self.scene.lights[self.light.value]
-        intensity = float(light["intensity"])
-        highest = min(4 * intensity, _checks.MAX_MAGNITUDE) or 1.0
+        percent = 100 * light["intensity"] / self._full_intensities[self.light.value]
         self._adjust(self.render_mode, value=str(light["render_mode"]))
-        step = 10.0 ** math.floor(math.log10(highest / 100))  # typed values snap to it
-        self._adjust(self.intensity, max=highest, step=step, value=intensity)
+        self._adjust(self.intensity, value=round(percent))
+
+    def _scale_light(self, percent: int) -> None:
+        intensity = float(self._full_intensities[self.light.value]) * percent / 100
+        self._edit_light("intensity", min(intensity, _checks.MAX_MAGNITUDE))
 
     def _edit_light(self, column: str, value: Any) -> None:
         lights = self.scene.lights.copy()
