@@ -29,7 +29,7 @@ pytest.importorskip("xarray")
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on the PATH")
 
-PATIENCE = 25  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 SCENE = showroom(width=400, height=300)
 SETUP = f"""
 import sys
@@ -107,11 +107,14 @@ def server(folder):
 def open_notebook(server, folder):
     url, token = server
 
-    def open_page(name, notebook):
+    def open_page(name, notebook, *, kernel):
         nbformat.write(notebook, folder / f"{name}.ipynb")
         page = browser.new_page(viewport={"width": 1300, "height": 6000})
         page.set_default_timeout(PATIENCE * 1000)
-        page.goto(f"{url}lab/workspaces/{name}/tree/{name}.ipynb?token={token}")
+        page.goto(f"{url}lab/workspaces/{name}?token={token}")
+        page.locator(".jp-Launcher").wait_for()
+        options = {"path": f"{name}.ipynb", "kernelPreference": {"shouldStart": kernel}}
+        page.evaluate("o => { jupyterapp.commands.execute('docmanager:open', o); }", options)
         page.locator(".jp-CodeCell").first.wait_for()
         return page
 
@@ -123,7 +126,7 @@ def open_notebook(server, folder):
 
 @pytest.fixture(scope="module")
 def page(open_notebook):
-    page = open_notebook("live", notebook_of(SETUP + LIVE))
+    page = open_notebook("live", notebook_of(SETUP + LIVE), kernel=True)
     status = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel?.status"
     page.wait_for_function(f"{status} === 'idle'")
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
@@ -147,6 +150,7 @@ def test_dragging_orbits_and_a_busy_kernel_skips_stale_poses(page, folder):
     expect_picture(page, SCENE.render(), "the first picture")
     viewport = page.locator(".lightpass-viewport")
     box = viewport.bounding_box()
+    assert box["width"] == pytest.approx(SCENE.width, abs=4)
     x, y = round(box["x"]) + 100, round(box["y"]) + 100
 
     (folder / "stall").touch()
@@ -201,7 +205,7 @@ def test_the_controls_relight_the_scene_and_pick_a_pass(page, folder):
     page.locator(".jp-OutputArea-output").screenshot(path=folder / "live.png")
 
 
-def test_a_saved_notebook_shows_everything_untrusted_and_unrun(open_notebook, folder):
+def test_a_saved_notebook_shows_everything_untrusted_and_with_no_kernel(open_notebook, folder):
     name = "<i>$x^2$</i>"
     rename = f"scene = scene.replace(objects=[o.replace(name={name!r}) for o in scene.objects])"
     results = ["scene.capture('color', 'depth')", "scene.classify()", "scene.debug()"]
@@ -211,15 +215,15 @@ def test_a_saved_notebook_shows_everything_untrusted_and_unrun(open_notebook, fo
         "lp.explore(scene)",
     ]
     notebook = notebook_of(f"{SETUP}{rename}\nscene", *results)
-    page = open_notebook("saved", nbclient.execute(notebook))
+    page = open_notebook("saved", nbclient.execute(notebook), kernel=False)
 
     outputs = page.locator(".jp-OutputArea-output")
     outputs.first.wait_for()
-    page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 1e6)")
     wait_until(lambda: outputs.locator("img").count() == 2 + 12 + 3 + 1 + 1, "the pictures")
     assert outputs.locator("img").evaluate_all("images => images.every(i => i.naturalWidth > 0)")
     assert outputs.locator("th", has_text=name).count() == 3
     assert outputs.locator("i, mjx-container").count() == 0
     swatch = outputs.locator("td span", has_text="B").first
     assert swatch.evaluate("span => getComputedStyle(span).backgroundColor") == "rgb(240, 228, 66)"
+    assert page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session") is None
     page.screenshot(path=folder / "saved.png")

@@ -20,7 +20,7 @@ from ._classification import TIERS, Classification
 from ._display import Displayable
 from ._display.text import light_label, object_label, plural
 from ._lights import Lights
-from ._materials import PhongMaterial, SurfaceOptions
+from ._materials import Material, PhongMaterial, SurfaceOptions
 from ._object import Object
 
 if TYPE_CHECKING:
@@ -123,10 +123,12 @@ class FrameDebugger(Displayable):
             # Without the main light, a directional light of an add pass would take its place.
             main = self.scene.lights[self.classification.pass_index[index] == 0]
             main["render_mode"] = "important"
-            alone = self.scene.replace(objects=objects, lights=main)
-            image -= alone.render(dtype=np.float32, lights=[main, later_lights]) - alone.render(
-                dtype=np.float32
-            )
+            repeats_ambient = getattr(self.scene.objects[index].material, "ambient_per_pass", False)
+            terms = ("add", "ambient") if repeats_ambient else ("add",)
+            later = self.scene.capture(*terms, objects=objects, lights=[main, later_lights])
+            image -= later["add"]
+            if repeats_ambient:
+                image -= later["ambient"] * (len(later_lights) / (len(later_lights) + 1))
         return image
 
     def _covered_by(self, marked: set[int], absent: set[int]) -> NDArray[np.bool_]:
@@ -174,14 +176,13 @@ def _draw_order(tiers: Classification, queues: NDArray[Any]) -> NDArray[np.intp]
 
 def _silhouettes(scene: Scene, emission: float) -> list[Object]:
     """Return the objects with their coverage and shadows, but reflecting no light."""
-    materials = {id(item.material): item.material for item in scene.objects}
-    black = {
-        key: PhongMaterial(
-            0,
-            specular=None,
-            emission=emission,
-            **{name: getattr(material, name) for name in SurfaceOptions.__annotations__},
-        )
-        for key, material in materials.items()
-    }
-    return [item.replace(material=black[id(item.material)]) for item in scene.objects]
+    made: dict[tuple[Any, ...], PhongMaterial] = {}
+
+    def black(material: Material) -> PhongMaterial:
+        options = {name: getattr(material, name) for name in SurfaceOptions.__annotations__}
+        key = tuple((options | {"color_map": id(material.color_map)}).values())
+        if key not in made:
+            made[key] = PhongMaterial(0, specular=None, emission=emission, **options)
+        return made[key]
+
+    return [item.replace(material=black(item.material)) for item in scene.objects]

@@ -39,6 +39,7 @@ VIEWS = {
 }
 _MODES = {"Auto": "auto", "Important": "important", "Not Important": "not_important"}
 _CHART_SIZE = (8, 12)
+_LEAST_WIDTH = 256  # a smaller picture is enlarged
 
 
 class Viewport(anywidget.AnyWidget):
@@ -71,11 +72,11 @@ class Explorer(ipywidgets.HBox):  # type: ignore[misc]
         self.viewport = Viewport(pitch_limits=list(self._orbit.pitch_limits))
         self._caption, self._chart = ipywidgets.HTML(), ipywidgets.HTML()
         controls = self._make_controls(view)
+        width = max(preview(scene, LARGE).width, _LEAST_WIDTH)
+        column = {"width": f"{width}px", "max_width": "100%", "margin": "0 8px 0 0"}
         super().__init__(
             [
-                ipywidgets.VBox(
-                    [self.viewport, self._caption], layout={"max_width": "min-content"}
-                ),
+                ipywidgets.VBox([self.viewport, self._caption], layout=column),
                 ipywidgets.VBox([*controls, self._chart]),
             ],
             layout={"flex_flow": "row wrap"},

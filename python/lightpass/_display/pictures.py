@@ -102,7 +102,7 @@ def heat_map(values: ArrayLike, high: float | None = None) -> Picture:
         high = float(array.max(initial=0, where=np.isfinite(array)))
     stops = np.linspace(0, 255, len(_HEAT))
     palette = np.stack([np.interp(np.arange(256), stops, ramp) for ramp in _HEAT.T], axis=-1)
-    return np.asarray(palette.round().astype(np.uint8)[_levels(array / (high or 1))])
+    return np.take(palette.round().astype(np.uint8), _levels(array / (high or 1)), axis=0)
 
 
 def id_colors(ids: ArrayLike) -> Picture:

@@ -29,7 +29,7 @@ function render({ model, el }) {
     draggable: false,
     tabIndex: 0,
   });
-  image.style.cssText = "display:block;min-width:256px;max-width:100%;cursor:grab;touch-action:none";
+  image.style.cssText = "display:block;width:100%;cursor:grab;touch-action:none";
   image.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys
   el.append(image);
 
