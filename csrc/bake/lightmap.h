@@ -23,7 +23,7 @@ typedef struct {
 } TexelSample;
 
 /* Fills SITES_PER_TEXEL sites a texel, row by row. Every face that has an area gets some,
- * however thin. Returns the share of the covered sites that lie within more than one face. */
+ * however thin. Returns the share of the covered sites that lie within two different faces. */
 double lightmap_place_sites(Task *task, const Mesh *mesh, int width, int height, TexelSite *sites);
 
 /* Averages, smooths and extends the samples into `width` by `height` RGB texels. */

@@ -13,6 +13,7 @@ static const int PATTERN[SITES_PER_TEXEL][2] = {{9, 5},  {7, 11}, {13, 9},  {5, 
 static const double REACH = 0.5, INSET = 0.05;
 
 typedef struct {
+    const Mesh *mesh;
     TexelSite *sites;
     int size[2];
     size_t covered, overlapped;
@@ -46,13 +47,27 @@ static bool flatten(const Mesh *mesh, const int size[2], FlatFace *face) {
     return true;
 }
 
+/* Scanned and exported models often hold a face twice. Both copies may share their texels. */
+static bool are_twins(const Mesh *mesh, uint32_t a, uint32_t b) {
+    const float *positions = mesh->attributes[ATTRIBUTE_POSITION];
+    int matches = 0;
+    for (size_t i = 0; i < 3; i++)
+        for (size_t j = 0; j < 3; j++) {
+            const float *p = positions + 3 * (size_t)mesh->faces[3 * (size_t)a + i];
+            const float *q = positions + 3 * (size_t)mesh->faces[3 * (size_t)b + j];
+            matches += p[0] == q[0] && p[1] == q[1] && p[2] == q[2];
+        }
+    return matches >= 3;
+}
+
 static void claim(Placing *placing, const FlatFace *face, const double point[3], TexelSite *site) {
     const double *corners[3] = {face->corners[0], face->corners[1], face->corners[2]};
     Nearest nearest = nearest_on_triangle(corners, point);
     double *weights = nearest.weights;
     if (nearest.squared_distance == 0 && site->gap > 0)
         placing->covered++;
-    else if (MIN(weights[0], MIN(weights[1], weights[2])) > 1e-6 && site->gap == 0)
+    else if (MIN(weights[0], MIN(weights[1], weights[2])) > 1e-6 && site->gap == 0 &&
+             !are_twins(placing->mesh, face->index, site->face))
         placing->overlapped++;
     if ((float)nearest.squared_distance >= site->gap)
         return;
@@ -105,7 +120,7 @@ double lightmap_place_sites(Task *task, const Mesh *mesh, int width, int height,
     for (int y = 0; y < height && !task_stopped(task); y++)
         for (size_t k = 0; k < row_sites; k++)
             sites[y * row_sites + k] = (TexelSite){.face = NO_FACE, .gap = (float)(REACH * REACH)};
-    Placing placing = {.sites = sites, .size = {width, height}};
+    Placing placing = {.mesh = mesh, .sites = sites, .size = {width, height}};
     for (uint32_t index = 0; index < mesh->face_count; index++) {
         FlatFace face = {.index = index};
         if (flatten(mesh, placing.size, &face))

@@ -102,7 +102,7 @@ static void cast_to_emitter(Paths *paths, const Vertex *vertex) {
     float3 direction = offset / distance;
     float facing = -float3_dot(direction, facet.normal),
           taken = reception(paths, vertex, direction);
-    if (!(taken > 0 && distance > 0) || (facing <= 0 && !facet.object->material->double_sided))
+    if (!(taken > 0 && distance > 0) || (facing <= 0 && !emits_from_back(facet.object->material)))
         return;
     const Paint paint = facet_paint(&facet, weights);
     float density = emitter_density(world, &facet, distance, facing);
@@ -176,7 +176,7 @@ static void bounce_off(Paths *paths, const Ray *ray, const Facet *facet, float3 
         paths->sites[path.site].backs_seen += 1.0 / paths->settings.samples_per_site;
     if (facing == 0 || (facing < 0 && !facet->object->material->double_sided))
         return;
-    if (paths->world->emitter_count) {
+    if (paths->world->emitter_count && (facing > 0 || emits_from_back(facet->object->material))) {
         float aimed = emitter_density(paths->world, facet, ray->traveled, facing);
         deposit(paths, &path, path.weight * paint->emission * strategy_share(ray->density, aimed));
     }

@@ -28,6 +28,12 @@ static inline float3 emitted_color(const Material *material) {
     return float3_load(material->model == MODEL_UNLIT ? material->color : material->emission);
 }
 
+/* Emission leaves only the front, as from an area light: many models are double-sided throughout,
+ * and their lamps would otherwise shine into the ceiling. */
+static inline bool emits_from_back(const Material *material) {
+    return material->model == MODEL_UNLIT && material->double_sided;
+}
+
 static inline float emitter_weight(const Material *material) {
     return MAX(float3_largest(emitted_color(material)), 0);
 }

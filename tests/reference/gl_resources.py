@@ -10,6 +10,7 @@ from .inputs import dot, fractions, unit
 
 GL_SRGB8_ALPHA8 = 0x8C43
 _GL_TEXTURE_2D, _GL_WRAP_AXES = 0x0DE1, (0x2802, 0x2803)
+_GL_FIRST_CUBE_FACE, _GL_RGBA, _GL_FLOAT = 0x8515, 0x1908, 0x1406
 _GL_WRAPS = {"repeat": 0x2901, "clamp": 0x812F, "mirror": 0x8370}
 _FILTERS = {
     "nearest": (moderngl.NEAREST, moderngl.NEAREST),
@@ -63,6 +64,23 @@ def upload_texture(context, texture, is_srgb, exact):
         # moderngl has no setting for mirrored wrapping.
         ctypes.CDLL("libGL.so.1").glTexParameteri(_GL_TEXTURE_2D, axis, _GL_WRAPS[wrap])
     return uploaded
+
+
+def upload_cube(context, levels):
+    """Upload (6, S, S, 3) mipmaps as floats, the HDR format that llvmpipe samples fastest."""
+    size = levels[0].shape[1]
+    cube = context.texture_cube((size, size), 4, dtype="f4")
+    if len(levels) > 1:
+        cube.build_mipmaps(0, len(levels) - 1)
+    cube.filter = _FILTERS["trilinear" if len(levels) > 1 else "bilinear"]
+    cube.use(context.default_texture_unit)
+    for level, faces in enumerate(levels):
+        rgba = np.pad(faces, [(0, 0)] * 3 + [(0, 1)], constant_values=1).astype(np.float32)
+        for index, face in enumerate(rgba):
+            # moderngl writes only level 0.
+            where = (_GL_FIRST_CUBE_FACE + index, level, 0, 0, len(face), len(face))
+            ctypes.CDLL("libGL.so.1").glTexSubImage2D(*where, _GL_RGBA, _GL_FLOAT, face.tobytes())
+    return cube
 
 
 class MeshBuffers:

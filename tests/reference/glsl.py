@@ -10,7 +10,8 @@ from .inputs import SPOT_PROFILE, color_of, is_gamma
 from .lighting import gltf_cone
 
 MAPS = ("color_map", "emission_map", "normal_map", "metallic_roughness_map", "occlusion_map")
-FIRST_SHADOW_UNIT = len(MAPS)
+ENVIRONMENT_UNIT = len(MAPS)
+FIRST_SHADOW_UNIT = ENVIRONMENT_UNIT + 1
 
 _LIGHTS, _VERTEX, _FRAGMENT = (
     (Path(__file__).parent / "shaders" / name).read_text()
@@ -72,6 +73,24 @@ class DepthShader(Shader):
         return self._header() + vertex, "#version 450\nvoid main() {}"
 
 
+class SkyboxShader(Shader):
+    """One triangle over the whole far plane, for a perspective view."""
+
+    def sources(self):
+        vertex = """out vec3 direction;
+            void main() {
+                gl_Position = vec4(4 * (gl_VertexID & 1) - 1, 2 * (gl_VertexID & 2) - 1, 1.0, 1.0);
+                mat3 linear = mat3(clip_from_world[0].xyw, clip_from_world[1].xyw,
+                                   clip_from_world[2].xyw);
+                direction = inverse(linear) * gl_Position.xyw;
+            }"""
+        fragment = f"""layout(binding = {ENVIRONMENT_UNIT}) uniform samplerCube sky;
+            in vec3 direction;
+            out vec4 result;
+            void main() {{ result = vec4(textureLod(sky, direction, 0.0).rgb, 1.0); }}"""
+        return self._header() + vertex, self._header() + fragment
+
+
 class ForwardShader(Shader):
     """One pass. `set_view`, `set_material` and `set_lights` must each be called once."""
 
@@ -86,7 +105,13 @@ class ForwardShader(Shader):
             ORTHOGRAPHIC=view.is_orthographic,
             FOG="NO_FOG" if scene.fog is None else f"FOG_{fog.mode.upper()}",
         )
-        self.declare(eye=view.eye, forward=view.forward, ambient=color_of(scene, scene.ambient))
+        self.declare(eye=view.eye, forward=view.forward)
+        if isinstance(scene.ambient, lp.Environment):  # its diffuse light arrives as SH
+            self._lines.append(f"layout(binding = {ENVIRONMENT_UNIT}) uniform samplerCube cube;")
+            self.define(ENVIRONMENT="cube")
+            self.declare(ambient=np.zeros(3))
+        else:
+            self.declare(ambient=color_of(scene, scene.ambient))
         self.declare(fog_color=color_of(scene, fog.color), fog_density=fog.density)
         self.declare(fog_start=fog.start, fog_end=fog.end)
 

@@ -10,12 +10,14 @@ from functools import partial
 import moderngl
 import numpy as np
 
-from . import gl_resources, glsl, shadow_maps
+import lightpass as lp
+
+from . import environments, gl_resources, glsl, shadow_maps
 from .inputs import Geometry, View, color_of, corners_of, is_blended, is_gamma, lights_of
 from .lighting import sh_coefficients
 from .tiers import ADD, BASE, SH, VERTEX, Tiers, classify
 
-_GL_FRAMEBUFFER_SRGB = 0x8DB9
+_GL_FRAMEBUFFER_SRGB, _GL_SEAMLESS_CUBE_MAPS = 0x8DB9, 0x884F
 _ONE, _ALPHA, _REST = moderngl.ONE, moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 # Blend mode: the factors of the base pass, and of an add pass.
 _BLENDING = {
@@ -69,6 +71,7 @@ class Renderer:
         self.target = context.framebuffer(self._color_buffer(samples), depth)
         self._resolved = context.framebuffer(self._color_buffer(0)) if samples else self.target
         context.enable_direct(_GL_FRAMEBUFFER_SRGB)
+        context.enable_direct(_GL_SEAMLESS_CUBE_MAPS)
         context.front_face = "cw"  # the image is drawn with y down
 
     def _color_buffer(self, samples):
@@ -89,6 +92,14 @@ class Renderer:
         if key not in self._textures:
             uploaded = gl_resources.upload_texture(self.context, texture, is_srgb, self.exact)
             self._textures[key] = uploaded
+        return self._textures[key]
+
+    def cube(self, environment, is_sky):
+        """A skybox gets a texture of its own, since one without mipmaps is quicker to sample."""
+        key = (id(environment), is_sky)
+        if key not in self._textures:
+            levels = environments.cube_levels(environment, 1 if is_sky else 7)
+            self._textures[key] = gl_resources.upload_cube(self.context, levels)
         return self._textures[key]
 
     def shadow_target(self, shadow):
@@ -139,12 +150,19 @@ class _Recorder:
             if light.shadows:
                 self._shadow_map(index, light, everything)
 
-        self._begin(renderer.target, *color_of(scene, scene.background), 1)
+        has_skybox = isinstance(scene.background, lp.Environment)
+        clear_color = (0, 0, 0) if has_skybox else color_of(scene, scene.background)
+        self._begin(renderer.target, *clear_color, 1)
+        self._ambient_sh = None
+        if isinstance(scene.ambient, lp.Environment):
+            self._ambient_sh = environments.diffuse_sh(scene.ambient)
         visible = [placed for placed in everything if self._view.sees(placed.geometry.bounds)]
         if visible:
             self._clip_from_world = self._fitted_projection(visible)
             self._opaque([placed for placed in visible if not is_blended(placed.item)])
-            self._blended([placed for placed in visible if is_blended(placed.item)])
+        if has_skybox:
+            self._skybox()
+        self._blended([placed for placed in visible if is_blended(placed.item)])
 
     def _depths(self, placed):
         return self._view.depth(corners_of(placed.geometry.bounds))
@@ -197,6 +215,25 @@ class _Recorder:
         for placed in objects:
             self._add_passes(placed, "==")
 
+    def _skybox(self):
+        context, shader = (
+            self._renderer.context,
+            glsl.SkyboxShader(self._view.clip_from_world(1, 2)),
+        )
+        self._bind_cube(self._scene.background, is_sky=True)
+        self._once("flags", moderngl.DEPTH_TEST, partial(context.enable_only, moderngl.DEPTH_TEST))
+        self._set(context, "depth_func", "<=")
+        self._set(self._target, "depth_mask", False)
+        self._once(
+            "block", shader.block, partial(context.buffer(shader.block).bind_to_uniform_block, 0)
+        )
+        vertex_array = context.vertex_array(self._renderer.program(shader), [])
+        self.calls.append(partial(vertex_array.render, vertices=3))
+
+    def _bind_cube(self, environment, is_sky):
+        cube = self._renderer.cube(environment, is_sky)
+        self._once(glsl.ENVIRONMENT_UNIT, cube.glo, partial(cube.use, glsl.ENVIRONMENT_UNIT))
+
     def _blended(self, objects):
         objects.sort(key=lambda placed: -np.linalg.norm(placed.geometry.center - self._view.eye))
         for placed in objects:
@@ -210,6 +247,9 @@ class _Recorder:
         sh = None
         if tiers.shares(SH):
             sh = sh_coefficients(self._lights, tiers, placed.geometry.center)
+        if self._ambient_sh is not None:
+            sh = self._ambient_sh + (0 if sh is None else sh)
+            self._bind_cube(self._scene.ambient, is_sky=False)
         shader = self._shader(placed, is_base=True, add_count=len(adds))
         shader.set_lights(self._pixel_lights(placed, tiers.shares(BASE) + adds), vertex, sh)
         blending = _BLENDING[placed.item.material.blend_mode][0]

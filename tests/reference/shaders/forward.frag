@@ -56,11 +56,21 @@ vec3 standard(Surface s, vec3 l) {
     return nl * (s.diffuse * diffuse + lobe * mix(s.specular, vec3(1.0), pow5(1.0 - lh)));
 }
 
+#ifdef ENVIRONMENT
+vec3 surroundings(Surface s) {
+    float level = 6.0 * s.roughness * (1.7 - 0.7 * s.roughness);
+    return textureLod(ENVIRONMENT, reflect(-s.v, s.n), level).rgb;
+}
+#else
+vec3 surroundings(Surface s) { return ambient; }
+#endif
+
 vec3 ambient_reflection(Surface s) {
     float a = ggx_alpha(s);
     float reduction = GAMMA == 1 ? 1.0 - 0.28 * a * s.roughness : 1.0 / (a * a + 1.0);
     float grazing = saturate(2.0 - s.roughness - s.one_minus_reflectivity);
-    return ambient * reduction * mix(s.specular, vec3(grazing), pow5(1.0 - abs(dot(s.n, s.v))));
+    vec3 fresnel = mix(s.specular, vec3(grazing), pow5(1.0 - abs(dot(s.n, s.v))));
+    return surroundings(s) * reduction * fresnel;
 }
 
 struct Shadow {
