@@ -96,7 +96,20 @@ def test_of_the_users_modules_only_what_is_read_counts(monkeypatch):
 
 def test_what_cannot_be_described_never_passes_for_unchanged():
     lock = threading.Lock()
+    nested = functools.reduce(lambda inner, _: [inner], range(5000), [])
     assert digest(lock) != digest(lock)
+    assert digest(nested) != digest(nested)
+
+
+def test_a_web_of_references_is_walked_once():
+    def web(weight):
+        nodes = [{"weight": 0} for _ in range(40)]
+        for node in nodes:
+            node["neighbours"] = list(nodes)
+        nodes[-1]["weight"] = weight
+        return nodes[0]
+
+    assert digest(web(1)) == digest(web(1)) != digest(web(2))
 
 
 def test_processes_agree():

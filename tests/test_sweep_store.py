@@ -215,6 +215,15 @@ def test_a_file_that_the_reducer_reads_is_covered_by_the_spot_check(store, tmp_p
         assert (lp.sweep(build, count=range(3), reduce=measure, store=store) == 2).all()
 
 
+def test_a_reducer_that_cannot_be_fingerprinted_is_never_trusted(store):
+    for scale in (1, 2):
+        values = (scale * n for n in itertools.count())
+        with pytest.warns(UserWarning, match="refers to a generator") as caught:
+            result = lp.sweep(build, count=[0, 1], reduce=lambda _, v=values: next(v), store=store)
+        assert caught[0].filename == __file__
+        assert np.diff(result).item() == scale
+
+
 def test_another_version_renders_again(store, rendered, monkeypatch):
     lp.sweep(build, count=range(5), store=store)
     monkeypatch.setattr(job, "__version__", "99")

@@ -36,6 +36,8 @@ _INSTALLED = tuple(
 _CLASS_PLUMBING = frozenset(
     ("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__")
 ) | {"__annotations__", "__dataclass_fields__", "__dataclass_params__", "_abc_impl"}
+# By id, each thing met in one walk, which keeps it alive, and its digest.
+_Seen = dict[int, tuple[Any, bytes]]
 
 
 class Fingerprints:
@@ -47,32 +49,43 @@ class Fingerprints:
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[weakref.ref[Any], bytes]] = {}
+        self.opaque: set[str] = set()  # what has got a random digest
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fingerprints, ()  # ids mean nothing in another process
 
-    def of(self, item: Any, path: tuple[int, ...] = ()) -> bytes:
-        """Return bytes that identify `item`. `path` holds the ids of the things that contain it."""
+    def of(self, item: Any) -> bytes:
+        """Return bytes that identify `item`."""
+        try:
+            return self._visit(item, {})
+        except RecursionError:
+            return self._opaque("a deeply nested object")[0]
+
+    def _visit(self, item: Any, seen: _Seen) -> bytes:
         kind = type(item)
         if kind in _ATOMS:
             return ascii(item).encode()
-        if id(item) in path:
-            return b"cycle %d" % path[::-1].index(id(item))
-        if (known := self._known.get(id(item))) and known[0]() is item:
+        key = id(item)
+        if (known := self._known.get(key)) and known[0]() is item:
             return known[1]
-        path = (*path, id(item))
+        if key in seen:
+            return seen[key][1]
+        seen[key] = item, b"cycle %d" % len(seen)
         if kind is np.ndarray and not item.dtype.hasobject:
-            digest = _digest(
-                [_layout(item.dtype, item.shape), item.reshape(-1).copy().view("u1").data]
-            )
+            digest = _digest([_layout(item.dtype, item.shape), item.tobytes()])
         else:
-            digest = _digest([self.of(part, path) for part in self._parts(item, path)])
+            digest = _digest([self._visit(part, seen) for part in self._parts(item, seen)])
+        seen[key] = item, digest
         if isinstance(item, Value) or (kind is np.ndarray and _is_frozen(item)):
-            key, forget = id(item), self._known.pop
+            forget = self._known.pop
             self._known[key] = weakref.ref(item, lambda _: forget(key, None)), digest
         return digest
 
-    def _parts(self, item: Any, path: tuple[int, ...]) -> tuple[Any, ...]:
+    def _opaque(self, what: str) -> tuple[bytes]:
+        self.opaque.add(what)
+        return (os.urandom(16),)
+
+    def _parts(self, item: Any, seen: _Seen) -> tuple[Any, ...]:
         """Return the things that determine `item`."""
         match item:
             case Value():
@@ -86,7 +99,7 @@ class Fingerprints:
             case dict() | types.MappingProxyType() if type(item).__module__ == "builtins":
                 return "dict", *item.keys(), *item.values()
             case set() | frozenset():
-                return "set", *sorted(self.of(member, path) for member in item)
+                return "set", *sorted(self._visit(member, seen) for member in item)
             case types.CodeType():
                 counts = item.co_argcount, item.co_kwonlyargcount, item.co_flags
                 names = item.co_names, item.co_varnames, item.co_freevars
@@ -113,7 +126,7 @@ class Fingerprints:
                 return "property", item.fget
             case functools.cached_property():
                 return "property", item.func
-        return _pickled_parts(item)
+        return _pickled_parts(item) or self._opaque(f"a {type(item).__name__}")
 
 
 def _digest(parts: list[Any]) -> bytes:
@@ -135,13 +148,14 @@ def _members(owner: Any, names: Any) -> dict[str, Any]:
 
 
 def _pickled_parts(item: Any) -> tuple[Any, ...]:
-    if "__wrapped__" in dir(item):  # a cached, compiled or static function
-        return type(item), item.__wrapped__
+    """Return what pickle would rebuild `item` from, or nothing if it cannot."""
+    if "__wrapped__" in dir(item) and _is_installed(type(item).__module__):
+        return type(item), item.__wrapped__  # a cached, compiled or static function
     try:
         reduce = pickle.dispatch_table.get(type(item))  # type: ignore[attr-defined]
         recipe = reduce(item) if reduce else item.__reduce_ex__(4)
     except Exception:
-        return (os.urandom(16),)
+        return ()
     if isinstance(recipe, str):
         return type(item), getattr(item, "__module__", None), recipe
     return tuple(list(part) if isinstance(part, Iterator) else part for part in recipe)

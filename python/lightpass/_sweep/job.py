@@ -77,10 +77,14 @@ class Job:
     _recipe: bytes = b""
     _fingerprints: Fingerprints = field(default_factory=Fingerprints)
 
-    def fingerprint_recipe(self) -> None:
-        """Record all that is not the scene, before any call can change the reducer's state."""
+    def fingerprint_recipe(self) -> set[str]:
+        """Record all that is not the scene, before any call can change the reducer's state.
+
+        Return what could not be recorded.
+        """
         given = sorted(self.outputs), self.single_output, np.dtype(self.dtype).name, self.reduce
         self._recipe = self._fingerprints.of((__version__, *given))
+        return self._fingerprints.opaque
 
     def run(self, span: range, stored: Stored, slots: Slots | None = None) -> Iterator[Event]:
         """Yield events that cover `span`, in order."""

@@ -11,6 +11,7 @@ import hashlib
 import itertools
 import math
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -40,7 +41,12 @@ def open_store(store: Any, job: Job) -> Iterator[Store]:
     path = store_path(store)
     if "fingerprint" in job.points.coords:
         raise ValueError('a sweep with a store cannot have a parameter named "fingerprint"')
-    job.fingerprint_recipe()
+    if opaque := job.fingerprint_recipe():
+        warnings.warn(
+            f"reduce refers to {min(opaque)}, whose changes cannot be followed, "
+            "so every run will render every point again",
+            stacklevel=6,
+        )
     with claimed(path, _identity(job)) as header:
         yield Store(path, header, job)
 
