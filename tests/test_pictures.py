@@ -60,6 +60,7 @@ def shadowing(kind, *arguments, **options):
 
 HOLES = np.dstack([np.full_like(CHECKS, 255)] * 3 + [CHECKS])
 BUMPS = np.dstack([CHECKS // 2 + 60, np.full_like(CHECKS, 128), np.full_like(CHECKS, 230)])
+SKY = lp.Environment(np.dstack([CHECKS[:16] // 2, CHECKS[:16] // 2 + 40, CHECKS[:16]]), rotation=20)
 SCENES = {
     "phong": still_life,
     "all_per_pixel": lambda: still_life(pixel_light_count=None),
@@ -73,6 +74,10 @@ SCENES = {
     ),
     "plastic": lambda: still_life(lp.StandardMaterial("#c04030", smoothness=0.7)),
     "metal": lambda: still_life(lp.StandardMaterial("#ffd080", metallic=1), tone_mapping="aces"),
+    "environment": lambda: still_life(
+        lp.StandardMaterial(metallic=1, smoothness=0.85), lights=SUN, ambient=SKY, background=SKY
+    ),
+    "gradient": lambda: still_life(lights=None, ambient=lp.Gradient("#90b0ff", 0.2, "#604020")),
     "falloffs": lambda: still_life(
         lights=lp.point_light(
             [(-2.5, 0.6, 1.2), (0, 0.6, 1.2), (2.5, 0.6, 1.2)],

@@ -44,6 +44,12 @@ def test_hundreds_of_relightings_and_views_match_single_renders(threads):
         np.testing.assert_array_equal(images, one_by_one(function, "x", places))
 
 
+def test_a_thread_limit_covers_the_callers_functions_and_ends_with_the_sweep():
+    before = lp.info()["threads"]
+    limits = lp.sweep(build, count=[0], threads=before + 1, reduce=lambda _: lp.info()["threads"])
+    assert (limits.item(), lp.info()["threads"]) == (before + 1, before)
+
+
 def test_each_point_is_built_once_and_in_order():
     seen = []
     lp.sweep(lambda **point: seen.append(point) or build(), a=range(9), b=["x", "y", "z"])

@@ -74,22 +74,26 @@ def test_every_worker_works_and_gets_the_mesh_once(client, tmp_path):
     assert [(tmp_path / str(pid)).read_text() for pid in workers] == ["mesh "] * 2
 
 
-def test_a_worker_renders_on_the_one_thread_that_it_was_given(client):
+def test_a_task_uses_the_one_thread_that_it_was_given(client):
     def native_threads():
         return distributed.get_worker().monitor.proc.num_threads() - threading.active_count()
 
-    def sweep(**options):
-        scene = SCENE.replace(width=512, height=512)
-        counts = lp.sweep(
-            scene, exposure=range(8), reduce=lambda _: native_threads(), client=client, **options
-        )
-        return counts.max()
+    def heavy(step):
+        material = lp.PhongMaterial(color_map=np.ones((512, 512, 3)))
+        return large.replace(objects=lp.Object(lp.shapes.sphere(1, 400), material))
 
+    def render_again(frame):
+        frame.scene.compare_per_pixel()
+        return native_threads()
+
+    large = SCENE.replace(width=512, height=512)
     idle = max(
-        client.submit(native_threads, workers=w, pure=False).result() for w in client.nthreads()
+        client.submit(native_threads, workers=worker, pure=False).result()
+        for worker in client.nthreads()
     )
-    assert sweep() <= idle
-    assert sweep(threads=3) > idle
+    arguments = {"step": range(4), "outputs": ["color"], "reduce": render_again, "client": client}
+    assert lp.sweep(heavy, **arguments).max() <= idle
+    assert lp.sweep(heavy, **arguments, threads=3).max() > idle
 
 
 def test_a_store_has_the_same_bytes_and_resumes(client, relit, tmp_path):

@@ -178,6 +178,9 @@ def nudged_ball():
         {"lights": LIGHTS[1:]},
         {"camera": lp.Camera.look_at((0, 0, 5))},
         {"ambient": 0.1},
+        {"background": lp.Environment(np.ones((2, 4, 3)))},
+        {"light_probes": lp.LightProbes([(0, 0, 0)], np.ones((1, 9, 3)))},
+        {"reflection_probes": [lp.ReflectionProbe((0, 0, 0), BALL.bounds, np.ones((2, 4, 3)))]},
     ],
     ids=lambda change: next(iter(change)),
 )

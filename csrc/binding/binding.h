@@ -31,6 +31,7 @@ PyObject *py_info(PyObject *module, PyObject *unused);
  * Raises MemoryError, or what a signal handler raised, if the task stops. */
 bool call_core(int threads, void (*work)(Team team, void *context), void *context);
 int default_threads(void);
+PyObject *py_swap_default_threads(PyObject *module, PyObject *args);
 
 /* values.c: handles are capsules, which also keep `owners` alive. On failure `pointer` is the
  * caller's to free. */

@@ -27,9 +27,22 @@ static bool signal_was_raised(void *context) {
     return raised;
 }
 
+/* What a limit of 0 means on this thread. 0 here is every core. */
+static _Thread_local int own_default_threads;
+
 int default_threads(void) {
-    int cores = system_core_count();
-    return MAX(MIN(cores, MAX_THREADS), 1);
+    int count = own_default_threads ? own_default_threads : system_core_count();
+    return MAX(MIN(count, MAX_THREADS), 1);
+}
+
+PyObject *py_swap_default_threads(PyObject *module, PyObject *args) {
+    (void)module;
+    int threads, previous = own_default_threads;
+    if (!PyArg_ParseTuple(args, "i", &threads) ||
+        !check_choice("threads", threads, MAX_THREADS + 1))
+        return NULL;
+    own_default_threads = threads;
+    return PyLong_FromLong(previous);
 }
 
 bool call_core(int threads, void (*work)(Team team, void *context), void *context) {

@@ -35,6 +35,7 @@ static PyObject *py_fail_allocation(PyObject *module, PyObject *argument) {
 
 static PyMethodDef METHODS[] = {
     {"info", py_info, METH_NOARGS, NULL},
+    {"swap_default_threads", py_swap_default_threads, METH_VARARGS, NULL},
     {"sin_cos", py_sin_cos, METH_O, NULL},
     {"srgb_table", py_srgb_table, METH_NOARGS, NULL},
     {"fail_allocation", py_fail_allocation, METH_O, NULL},

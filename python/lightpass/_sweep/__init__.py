@@ -8,7 +8,7 @@ from typing import Any
 
 from numpy.typing import DTypeLike
 
-from .. import _checks, _extras, _outputs
+from .. import _checks, _core, _extras, _outputs
 from .._scene import Scene
 from .error import SweepError
 from .export import contact_sheet, save_gif
@@ -44,7 +44,7 @@ def sweep(
         a number, a string, an array or a dict of them.
     store : a Zarr folder to stream to. The same call resumes there after any interruption.
     client : a `distributed.Client` whose workers do the work.
-    threads : the most threads for each batch. None is every core here, and one on a cluster.
+    threads : the most threads to use. None is every core here, and one for each task on a cluster.
     progress : None shows a bar after two seconds, True at once and False never.
     keep_going : do all the other points before raising `SweepError` for those that failed.
     """
@@ -72,7 +72,7 @@ def sweep(
         dtype=_outputs.layout("color", Scene(), dtype)[1],
         reduce=reduce,
         # Dask already runs one task for each core that it was given.
-        threads=_outputs.thread_count(threads) or (None if client is None else 1),
+        threads=_outputs.thread_count(threads) or (_core.info()[2] if client is None else 1),
     )
     progress = None if progress is None else _checks.flag("progress", progress)
     return drive(job, store, client, progress, _checks.flag("keep_going", keep_going))

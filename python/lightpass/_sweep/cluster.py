@@ -13,7 +13,18 @@ from functools import partial
 from typing import Any
 
 from .. import _checks, _extras
-from .job import BATCH_BYTES, BATCH_SECONDS, Done, Event, Failed, Job, Runner, Stored, next_size
+from .job import (
+    BATCH_BYTES,
+    BATCH_SECONDS,
+    Done,
+    Event,
+    Failed,
+    Job,
+    Runner,
+    Stored,
+    next_size,
+    thread_limit,
+)
 
 distributed = _extras.require("distributed", "cluster")
 
@@ -26,7 +37,12 @@ class _JobPlugin(distributed.WorkerPlugin):  # type: ignore[name-defined,misc]
     """Carries a job, with its meshes, once to every worker: also to those that join later."""
 
     def __init__(self, job: Job) -> None:
-        self.job = job
+        self._pickled, self._threads = distributed.protocol.pickle.dumps(job), job.threads
+
+    def setup(self, worker: Any) -> None:
+        with thread_limit(self._threads):  # making a mesh takes threads too
+            self.job: Job = pickle.loads(self._pickled)
+        self._pickled = b""
 
 
 @contextmanager
@@ -100,24 +116,25 @@ def _task(name: str, span: range, stored: Stored) -> tuple[list[Event], int]:
     began = time.perf_counter()
     events: list[Event] = []
     held = 0
-    for event in distributed.get_worker().plugins[name].job.run(span, stored):
-        events.append(
-            Failed(event.span, _portable(event.error)) if isinstance(event, Failed) else event
-        )
-        held += event.nbytes if isinstance(event, Done) else 0
-        if held >= _TASK_BYTES or time.perf_counter() - began > _TASK_SECONDS:
-            break
+    job = distributed.get_worker().plugins[name].job
+    with thread_limit(job.threads):
+        for event in job.run(span, stored):
+            events.append(_portable(event) if isinstance(event, Failed) else event)
+            held += event.nbytes if isinstance(event, Done) else 0
+            if held >= _TASK_BYTES or time.perf_counter() - began > _TASK_SECONDS:
+                break
     count = events[-1].span.stop - span.start
     fitting = _TASK_BYTES * count // max(held, 1)
     return events, max(1, min(next_size(count, time.perf_counter() - began), fitting))
 
 
-def _portable(error: Exception) -> Exception:
-    """Return an exception that survives pickling, with its traceback as a note."""
+def _portable(failed: Failed) -> Failed:
+    """Give a failure an exception that survives pickling, with its traceback as a note."""
+    error = failed.error
     where = "".join(traceback.format_tb(error.__traceback__))
     try:
         pickle.loads(distributed.protocol.pickle.dumps(error))
     except Exception:
         error = RuntimeError(f"{type(error).__name__}: {error}")
     error.add_note(f"On a worker, in:\n{where}")
-    return error.with_traceback(None)
+    return Failed(failed.span, error.with_traceback(None))

@@ -21,7 +21,9 @@ class SweepArray(xr.DataArray):
     __slots__ = ()
 
     def _repr_html_(self) -> str:
-        return _sheets([self]) + str(super()._repr_html_())  # type: ignore[no-untyped-call]
+        sheets = _sheets([self])
+        with xr.set_options(**{"display_expand_data": False} if sheets else {}):  # type: ignore[no-untyped-call]
+            return sheets + str(super()._repr_html_())  # type: ignore[no-untyped-call]
 
 
 class SweepDataset(xr.Dataset):  # type: ignore[no-untyped-call]
