@@ -42,6 +42,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._buffers: dict[int, memoryview] = {}
+        self._accessors: dict[int, Array] = {}
         self._images: dict[int, Texture] = {}
         data = path.read_bytes()
         text, self._binary = _split_glb(data) if data.startswith(b"glTF") else (data, None)
@@ -60,6 +61,12 @@ class Document:
     def accessor(self, index: int) -> Array:
         """Return (count, components), often a read-only view. Normalised integers become floats."""
         accessor = self.item("accessors", index)
+        # Many primitives may use parts of one large accessor.
+        if index not in self._accessors:
+            self._accessors[index] = self._decode(accessor)
+        return self._accessors[index]
+
+    def _decode(self, accessor: Json) -> Array:
         dtype = np.dtype(lookup(_COMPONENTS, accessor, "componentType"))
         count = _size(accessor, "count", 3 * _core.MAX_TRIANGLES)
         width = lookup(_WIDTHS, accessor, "type")

@@ -59,7 +59,7 @@ def read_primitive(
     if "normals" in arrays:
         return Mesh(faces=faces, **arrays)
     # Without normals faces are flat, so they share no vertices.
-    return Mesh(**{key: values[faces.ravel()] for key, values in arrays.items()})
+    return Mesh(**{key: values.take(faces.ravel(), axis=0) for key, values in arrays.items()})
 
 
 def _triangles(indices: Array, mode: int) -> Array:

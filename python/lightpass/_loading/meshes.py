@@ -124,10 +124,15 @@ def _distinct_rows(*columns: Array) -> tuple[Array, Array]:
 
 
 def _distinct_corners(vertex: Array, others: list[Array]) -> tuple[Array, Array]:
-    """Merge corners that agree in every index, as `_distinct_rows` does, sorting only if needed."""
+    """Merge corners that agree in every index, as `_distinct_rows` does, sorting only the seams."""
     example = np.full(vertex.max() + 1, -1)
     example[vertex] = np.arange(len(vertex))
-    splitting = [index for index in others if not np.array_equal(index[example][vertex], index)]
-    if splitting:
-        return _distinct_rows(vertex, *splitting)
-    return example[example >= 0], (np.cumsum(example >= 0) - 1)[vertex]
+    examples, places = example[example >= 0], (np.cumsum(example >= 0) - 1)[vertex]
+    differs = np.zeros(len(vertex), bool)
+    for index in others:
+        differs |= index[example][vertex] != index
+    if not len(seams := np.flatnonzero(differs)):
+        return examples, places
+    more, among_more = _distinct_rows(vertex[seams], *(index[seams] for index in others))
+    places[seams] = len(examples) + among_more
+    return np.concatenate([examples, seams[more]]), places

@@ -75,7 +75,9 @@ def _read_with_trimesh(data: bytes) -> dict[str, _Columns]:
     except (ValueError, LookupError, TypeError, NameError) as error:
         if "unexpected length" in str(error):
             raise _MixedPolygonsError from error
-        raise ValueError(f"truncated or not PLY ({error})") from error
+        raise ValueError(
+            f"truncated, or its header does not describe a PLY mesh ({error})"
+        ) from error
     elements = loaded["metadata"]["_ply_raw"]
     return {name: _columns(name, item) for name, item in elements.items() if item["length"]}
 
