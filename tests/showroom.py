@@ -51,6 +51,21 @@ def teaching_material(color, **options):
     return lp.PhongMaterial(color, ambient_per_pass=True, only_pixel_lights=True, **options)
 
 
+def under_a_sky(material=lp.StandardMaterial, *, probes=False):
+    """The showroom with a skybox, a lightmap on the floor, and a cookie on a shadowed spot."""
+    rng = np.random.default_rng(0)
+    sky = lp.Environment(0.3 * rng.random((8, 16, 3)))
+    scene = showroom(material, ambient=sky, background=sky, cookies=[rng.random((4, 4, 4))])
+    floor, *others = scene.objects
+    mapped = floor.mesh.replace(uvs2=floor.mesh.uvs)
+    spot = lp.spot_light((0, 3, 0), intensity=4, angle=80, cookie=0, shadows=True)
+    return scene.replace(
+        objects=[floor.replace(mesh=mapped, lightmap=0.2 * rng.random((4, 4, 3))), *others],
+        lights=[scene.lights, spot],
+        light_probes=lp.LightProbes([(0, 1, 0)], [lp.sh.project(0.1)]) if probes else None,
+    )
+
+
 FOG = lp.Fog((0.5, 0.5, 0.6), density=0.1)
 VARIANTS = {
     "plain": {},

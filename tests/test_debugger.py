@@ -1,11 +1,12 @@
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lightpass as lp
-from showroom import VARIANTS, ring_of_lights, showroom
+from showroom import VARIANTS, ring_of_lights, showroom, teaching_material, under_a_sky
 
 
 def float_images(debugger):
@@ -47,9 +48,20 @@ def test_steps_are_exposed_and_tone_mapped_as_the_image_is(tone_mapping):
     assert_array_equal(scene.debug().image(-1), scene.render())
 
 
-@pytest.mark.parametrize("variant", ["plain", "gamma", "teaching shader", "fog", "shadows"])
-def test_steps_add_up_the_captured_passes(variant):
-    scene = showroom(**VARIANTS[variant])
+OPAQUE_SCENES = {
+    **{
+        name: partial(showroom, **VARIANTS[name])
+        for name in ("plain", "gamma", "teaching shader", "fog", "standard", "shadows")
+    },
+    "sky": under_a_sky,
+    "teaching shader under a sky": partial(under_a_sky, teaching_material),
+    "teaching shader with probes": partial(under_a_sky, teaching_material, probes=True),
+}
+
+
+@pytest.mark.parametrize("name", OPAQUE_SCENES)
+def test_steps_add_up_the_captured_passes(name):
+    scene = OPAQUE_SCENES[name]()
     frame = scene.capture("passes", "background", "object_id")
     expected = frame["passes"].cumsum(axis=0) + frame["background"]
     debugger = scene.debug()

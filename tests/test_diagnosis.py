@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 import lightpass as lp
@@ -63,3 +64,9 @@ def test_flat_pictures_that_are_meant_have_no_cause():
     wall = lp.Object(lp.shapes.quad(99), lp.UnlitMaterial(0.5))
     assert SCENE.why_empty(objects=wall) is None
     assert SCENE.why_empty(background=1, **quad_of(lp.UnlitMaterial(0))) is None
+
+
+def test_a_skybox_does_not_hide_the_cause():
+    sky = lp.Environment(np.random.default_rng(0).random((8, 16, 3)))
+    assert "no lights and no ambient" in SCENE.why_empty(lights=None, background=sky)
+    assert SCENE.why_empty(lights=None, background=sky, ambient=sky) is None

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lightpass as lp
-from showroom import VARIANTS, showroom
+from showroom import VARIANTS, showroom, under_a_sky
 
 
 @pytest.fixture(params=VARIANTS)
@@ -34,6 +34,16 @@ def test_passes_and_background_sum_to_the_image(scene):
     frame = scene.capture("passes", "background")
     assert len(frame["passes"]) == 4
     assert all(layer.any() for layer in frame["passes"])
+    assert_is_the_image(frame["passes"].sum(axis=0) + frame["background"], scene)
+
+
+@pytest.mark.parametrize(("probes", "source"), [(False, "ambient"), (True, "light_probe")])
+def test_all_three_splits_hold_with_indirect_light(probes, source):
+    scene = under_a_sky(probes=probes)
+    frame = scene.capture("terms", "lights", "unlit", "passes")
+    assert all(frame[term].any() for term in (source, "lightmap", "reflection"))
+    assert_is_the_image(sum(frame[term] for term in lp.TERMS), scene)
+    assert_is_the_image(frame["lights"].sum(axis=0) + frame["unlit"], scene)
     assert_is_the_image(frame["passes"].sum(axis=0) + frame["background"], scene)
 
 

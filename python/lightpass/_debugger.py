@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _QUEUES = {"opaque": 2000, "cutout": 2450, "fade": 3000, "premultiplied": 3000}
 _BLENDED_QUEUE = 3000
+_AMBIENT_TERMS = ("ambient", "light_probe", "lightmap")
 _LEAST_INTENSITY = 0.001  # a dimmer light is culled
 
 
@@ -123,12 +124,14 @@ class FrameDebugger(Displayable):
             # Without the main light, a directional light of an add pass would take its place.
             main = self.scene.lights[self.classification.pass_index[index] == 0]
             main["render_mode"] = "important"
-            repeats_ambient = getattr(self.scene.objects[index].material, "ambient_per_pass", False)
-            terms = ("add", "ambient") if repeats_ambient else ("add",)
-            later = self.scene.capture(*terms, objects=objects, lights=[main, later_lights])
+            quirk = getattr(self.scene.objects[index].material, "ambient_per_pass", False)
+            repeated = _AMBIENT_TERMS if quirk else ()
+            later = self.scene.capture(
+                "add", *repeated, objects=objects, lights=[main, later_lights]
+            )
             image -= later["add"]
-            if repeats_ambient:
-                image -= later["ambient"] * (len(later_lights) / (len(later_lights) + 1))
+            for term in repeated:  # all but the base pass's share
+                image -= later[term] * (len(later_lights) / (len(later_lights) + 1))
         return image
 
     def _covered_by(self, marked: set[int], absent: set[int]) -> NDArray[np.bool_]:
