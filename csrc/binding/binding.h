@@ -70,6 +70,13 @@ int read_sampler(PyObject *value, void *sampler);
 #define MATERIAL_HANDLE "lightpass.material"
 PyObject *py_material(PyObject *module, PyObject *args, PyObject *keywords);
 
+/* program.c */
+PyObject *py_program(PyObject *module, PyObject *args);
+PyObject *py_program_names(PyObject *module, PyObject *unused);
+/* Converters for "O&", from a handle to a pointer. */
+int read_lighting_program(PyObject *handle, void *program);
+int read_base_program(PyObject *handle, void *program);
+
 /* objects.c */
 #define OBJECTS_HANDLE "lightpass.objects"
 PyObject *py_objects(PyObject *module, PyObject *packed);

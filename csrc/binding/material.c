@@ -37,18 +37,26 @@ static bool read_material(PyObject *args, PyObject *keywords, Material *m) {
                             "shininess",
                             "metallic",
                             "roughness",
+                            "lighting",
+                            "base",
                             NULL};
     int model = MODEL_UNLIT, blend_mode = 0, double_sided = 0, highlight = 0, half_lambert = 0,
         ambient_per_pass = 0, only_pixel_lights = 0;
     if (!PyArg_ParseTupleAndKeywords(
-            args, keywords, "|$iipO&ffO&O&O&O&O&O&ffipppO&fff", names, &model, &blend_mode,
+            args, keywords, "|$iipO&ffO&O&O&O&O&O&ffipppO&fffO&O&", names, &model, &blend_mode,
             &double_sided, read_vector, m->color, &m->alpha, &m->alpha_cutoff, read_vector,
             m->emission, read_sampler, &m->maps[MAP_COLOR], read_sampler, &m->maps[MAP_EMISSION],
             read_sampler, &m->maps[MAP_NORMAL], read_sampler, &m->maps[MAP_METALLIC_ROUGHNESS],
             read_sampler, &m->maps[MAP_OCCLUSION], &m->normal_scale, &m->occlusion_strength,
             &highlight, &half_lambert, &ambient_per_pass, &only_pixel_lights, read_vector,
-            m->specular_color, &m->shininess, &m->metallic, &m->roughness))
+            m->specular_color, &m->shininess, &m->metallic, &m->roughness, read_lighting_program,
+            &m->lighting, read_base_program, &m->base))
         return false;
+    if ((model == MODEL_CUSTOM) != (m->lighting != NULL)) {
+        PyErr_SetString(PyExc_ValueError,
+                        "the custom model, and no other, takes a lighting program");
+        return false;
+    }
     m->model = (Model)model;
     m->blend_mode = (BlendMode)blend_mode;
     m->double_sided = double_sided;

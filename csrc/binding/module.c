@@ -44,6 +44,8 @@ static PyMethodDef METHODS[] = {
     {"crease_normals", py_crease_normals, METH_VARARGS, NULL},
     {"texture", py_texture, METH_VARARGS, NULL},
     {"material", (PyCFunction)(void (*)(void))py_material, METH_VARARGS | METH_KEYWORDS, NULL},
+    {"program", py_program, METH_VARARGS, NULL},
+    {"program_names", py_program_names, METH_NOARGS, NULL},
     {"objects", py_objects, METH_O, NULL},
     {"objects_bounds", py_objects_bounds, METH_O, NULL},
     {"check_lights", py_check_lights, METH_O, NULL},
@@ -65,10 +67,12 @@ static const struct {
     const char *name;
     long value;
 } CONSTANTS[] = {
-    CONSTANT(MAX_IMAGE_SIZE),  CONSTANT(MAX_LIGHTS),        CONSTANT(MAX_TEXTURE_SIZE),
-    CONSTANT(MAX_THREADS),     CONSTANT(MAX_TRIANGLES),     CONSTANT(MODEL_PHONG),
-    CONSTANT(MODEL_STANDARD),  CONSTANT(MAX_LIGHTMAP_SIZE), CONSTANT(SITES_PER_TEXEL),
-    CONSTANT(SITES_PER_PROBE), CONSTANT(BURIED_PERCENT),
+    CONSTANT(MAX_IMAGE_SIZE),   CONSTANT(MAX_LIGHTS),        CONSTANT(MAX_TEXTURE_SIZE),
+    CONSTANT(MAX_THREADS),      CONSTANT(MAX_TRIANGLES),     CONSTANT(MODEL_PHONG),
+    CONSTANT(MODEL_STANDARD),   CONSTANT(MAX_LIGHTMAP_SIZE), CONSTANT(SITES_PER_TEXEL),
+    CONSTANT(SITES_PER_PROBE),  CONSTANT(BURIED_PERCENT),    CONSTANT(MODEL_CUSTOM),
+    CONSTANT(MAX_INSTRUCTIONS), CONSTANT(MAX_REGISTERS),     CONSTANT(MAX_CONSTANTS),
+    CONSTANT(MAX_SAMPLERS),
 };
 
 static int set_up_module(PyObject *module) {

@@ -8,6 +8,7 @@
 static const ModelPasses *const MODELS[MODEL_COUNT] = {
     [MODEL_PHONG] = &PHONG_PASSES,
     [MODEL_STANDARD] = &STANDARD_PASSES,
+    [MODEL_CUSTOM] = &CUSTOM_PASSES,
 };
 
 static void start_with_indirect_light(Shading *restrict s) {
@@ -35,6 +36,14 @@ static void occlude(Shading *s) {
     }
 }
 
+void forward_gather_indirect(Shading *s) {
+    start_with_indirect_light(s);
+    if (s->plan->demoted)
+        demoted_add(s->plan->demoted, &s->fragments, s->diffuse);
+    if (s->material->maps[MAP_OCCLUSION].texture)
+        occlude(s);
+}
+
 static void add_pixel_lights(Shading *s, const ModelPasses *model) {
     const ObjectLighting *plan = s->plan;
     const uint32_t count = plan->pixel_light_count;
@@ -60,11 +69,7 @@ static void add_pixel_lights(Shading *s, const ModelPasses *model) {
 static void light_surface(Shading *s) {
     const ModelPasses *model = MODELS[s->material->model];
     surface_apply_normal_map(&s->fragments);
-    start_with_indirect_light(s);
-    if (s->plan->demoted)
-        demoted_add(s->plan->demoted, &s->fragments, s->diffuse);
-    if (s->material->maps[MAP_OCCLUSION].texture)
-        occlude(s);
+    forward_gather_indirect(s);
     model->begin(s);
     add_pixel_lights(s, model);
     if (model->finish)

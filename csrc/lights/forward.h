@@ -5,3 +5,6 @@
 
 /* Fills the fragments' `color`, premultiplied by `opacity` if the material is blended. */
 void forward_shade(Shading *s) PER_ISA(forward_shade);
+
+/* The step of that which fills `diffuse` and `occlusion`. */
+void forward_gather_indirect(Shading *s) PER_ISA(forward_gather_indirect);

@@ -92,6 +92,23 @@ static void plan_demoted_lights(const Planning *work, size_t index, const Tiers 
         work->stored_vertices[index] = draw->mesh->vertex_count;
 }
 
+static void plan_whole_indirect(Planning work, size_t index, const Tiers *tiers,
+                                ObjectLighting *plan) {
+    Lighting lighting = *work.lighting;
+    bool is_whole =
+        (plan->terms | TERM_BACKGROUND) == TERMS_ALL && lighting.selection.light == EVERY;
+    ObjectLighting *whole = is_whole ? NULL : task_allocate(work.task, work.arena, sizeof *whole);
+    if (!whole)
+        return;
+    lighting.selection = WHOLE_IMAGE;
+    work.lighting = &lighting;
+    *whole = (ObjectLighting){.terms = TERMS_ALL, .indirect_scale = 1, .indirect = plan->indirect};
+    plan_demoted_lights(&work, index, tiers, whole);
+    work.stored_vertices[index] = 0;
+    plan->needs |= whole->needs | NEED_FACE;
+    plan->whole = whole;
+}
+
 static float indirect_scale(const Lighting *lighting, const Material *material,
                             const ObjectLighting *plan) {
     const Selection selection = lighting->selection;
@@ -126,6 +143,8 @@ static void plan_objects(void *context, size_t begin, size_t end, int worker) {
         plan->indirect_scale = indirect_scale(lighting, object->material, plan);
         plan_pixel_lights(work, tiers, plan);
         plan_demoted_lights(work, index, tiers, plan);
+        if (object->material->base)
+            plan_whole_indirect(*work, index, tiers, plan);
     }
 }
 

@@ -5,13 +5,15 @@
 #include "lights/pixel_light.h"
 #include "raster/view.h"
 
-typedef struct {
+typedef struct ObjectLighting {
     uint32_t terms; /* those of the base pass that are selected */
     uint32_t needs; /* a set of Need */
     uint32_t add_passes;
     float indirect_scale; /* how many of the selected passes add the indirect light */
     Indirect indirect;
     Demoted *demoted; /* or NULL */
+    /* If a custom base function gets only part of the indirect light, a plan for all of it. */
+    const struct ObjectLighting *whole;
 
     uint32_t pixel_light_count;
     int32_t *pixel_lights; /* the selected ones, main light first */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lights/lighting.h"
+#include "shade/interpreter.h"
 
 typedef struct {
     vfloat3 lobe_axis[BATCH_VECTORS]; /* the mirrored view direction; for Blinn-Phong, unmirrored */
@@ -14,6 +15,15 @@ typedef struct {
     vfloat roughness[BATCH_VECTORS], n_dot_v[BATCH_VECTORS], view_weight[BATCH_VECTORS];
     vfloat grazing[BATCH_VECTORS];
 } StandardScratch;
+
+typedef struct {
+    vfloat3 to_eye[BATCH_VECTORS], to_light[BATCH_VECTORS], light_color[BATCH_VECTORS];
+    vfloat reach[BATCH_VECTORS], attenuation[BATCH_VECTORS];
+    vfloat3 position[BATCH_VECTORS], albedo[BATCH_VECTORS];
+    vfloat3 tangent[BATCH_VECTORS], bitangent[BATCH_VECTORS];
+    vfloat2 uv[BATCH_VECTORS];
+    Interpreter vm;
+} CustomScratch;
 
 /* One worker's state while it shades a batch. */
 typedef struct {
@@ -28,6 +38,7 @@ typedef struct {
     union {
         PhongScratch phong;
         StandardScratch standard;
+        CustomScratch custom;
     };
     LightMasks masks;
 } Shading;
@@ -40,9 +51,14 @@ typedef struct {
 
 extern const ModelPasses PHONG_PASSES PER_ISA(phong_passes);
 extern const ModelPasses STANDARD_PASSES PER_ISA(standard_passes);
+extern const ModelPasses CUSTOM_PASSES PER_ISA(custom_passes);
+
+uint32_t custom_needs(const Material *material) PER_ISA(custom_needs);
 
 /* A set of Need. */
 INLINE uint32_t model_needs(const Material *material) {
+    if (material->model == MODEL_CUSTOM)
+        return custom_needs(material);
     return material->model == MODEL_UNLIT ? 0 : NEED_NORMAL;
 }
 

@@ -83,7 +83,8 @@ bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments
                          const BatchBounds *bounds, LightMasks *masks, PixelLight *light) {
     const Light *source = placed->source;
     *light = (PixelLight){source->type == LIGHT_DIRECTIONAL, source->falloff,
-                          .inverse_range = placed->inverse_range};
+                          .inverse_range = placed->inverse_range, .whole_color = source->color,
+                          .share = share};
     for (int axis = 0; axis < 3; axis++) {
         light->place[axis] =
             light->is_directional ? -source->forward[axis] : placed->position[axis];

@@ -29,7 +29,9 @@ typedef struct {
     Falloff falloff;
     float place[3]; /* the position or, if directional, the unit direction toward it */
     float inverse_range;
-    float color[3];
+    float color[3]; /* `whole_color` times the light's `share` in this tier */
+    const float *whole_color;
+    float share;
     const vfloat *cone, *shadow;
     const vfloat4 *cookie;
 } PixelLight;

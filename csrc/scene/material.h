@@ -1,9 +1,10 @@
 /* Materials. Colours are in the scene's colour space, ready to shade with. */
 #pragma once
 
+#include "scene/program.h"
 #include "scene/texture.h"
 
-typedef enum { MODEL_UNLIT, MODEL_PHONG, MODEL_STANDARD, MODEL_COUNT } Model;
+typedef enum { MODEL_UNLIT, MODEL_PHONG, MODEL_STANDARD, MODEL_CUSTOM, MODEL_COUNT } Model;
 typedef enum { BLEND_OPAQUE, BLEND_CUTOUT, BLEND_FADE, BLEND_PREMULTIPLIED, BLEND_COUNT } BlendMode;
 typedef enum { HIGHLIGHT_NONE, HIGHLIGHT_PHONG, HIGHLIGHT_BLINN_PHONG, HIGHLIGHT_COUNT } Highlight;
 
@@ -33,6 +34,9 @@ typedef struct {
 
     /* Standard */
     float metallic, roughness;
+
+    /* Custom */
+    const Program *lighting, *base; /* the base may be NULL */
 } Material;
 
 static inline bool material_is_blended(const Material *material) {

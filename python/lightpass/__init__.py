@@ -5,6 +5,21 @@ from ._bake import bake, load_baked, save_baked
 from ._camera import Camera
 from ._classification import Classification
 from ._comparison import PerPixelComparison
+from ._custom import (
+    CustomMaterial,
+    components,
+    cross,
+    dot,
+    length,
+    mix,
+    normalize,
+    ramp,
+    reflect,
+    sample,
+    saturate,
+    smoothstep,
+    vector,
+)
 from ._debugger import FrameDebugger
 from ._environment import Environment, Gradient
 from ._explore import explore
@@ -29,6 +44,7 @@ __all__ = [
     "TERMS",
     "Camera",
     "Classification",
+    "CustomMaterial",
     "Environment",
     "Fog",
     "Frame",
@@ -48,20 +64,32 @@ __all__ = [
     "UnlitMaterial",
     "__version__",
     "bake",
+    "components",
     "contact_sheet",
+    "cross",
     "directional_light",
+    "dot",
     "explore",
     "info",
+    "length",
     "load",
     "load_baked",
+    "mix",
+    "normalize",
     "point_light",
+    "ramp",
+    "reflect",
     "render",
     "render_batch",
+    "sample",
+    "saturate",
     "save_baked",
     "save_gif",
     "sh",
     "shapes",
+    "smoothstep",
     "spot_light",
     "sweep",
     "transform",
+    "vector",
 ]

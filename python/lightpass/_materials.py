@@ -88,6 +88,10 @@ class Material(Value):
     def _textures(self) -> dict[str, Texture]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}
 
+    def _uv_sets(self) -> dict[str, int]:
+        """Return the name of each thing that reads the mesh's UVs, and the set that it reads."""
+        return {name: texture.uv_set for name, texture in self._textures().items()}
+
     def _settings(self, gamma: bool) -> dict[str, Any]:
         """Return the keywords of `_core.material`."""
         return {

@@ -71,11 +71,9 @@ class Object(Value):
             receive_shadows=_checks.flag("receive_shadows", receive_shadows),
             lightmap=baked if baked is None or baked.uv_set == 1 else baked.replace(uv_set=1),
         )
-        for slot, texture in (self.material._textures() | {"lightmap": self.lightmap}).items():
-            if (
-                texture is not None
-                and getattr(mesh, uvs := ("uvs", "uvs2")[texture.uv_set]) is None
-            ):
+        uv_sets = self.material._uv_sets() | ({} if baked is None else {"lightmap": 1})
+        for slot, uv_set in uv_sets.items():
+            if getattr(mesh, uvs := ("uvs", "uvs2")[uv_set]) is None:
                 raise ValueError(f"{slot} needs a mesh with {uvs}, got one without")
 
     def _packed(self, gamma: bool) -> tuple[Any, ...]:

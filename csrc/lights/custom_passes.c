@@ -1,0 +1,204 @@
+/* A custom material: binds the fragments and each light to its programs, and adds their results. */
+#include "lights/forward.h"
+#include "platform/lane_functions.h"
+#include "shade/interpolate.h"
+#include "shade/surface.h"
+
+/* Low enough for the sum over MAX_LIGHTS to stay finite. */
+#define BRIGHTEST 1e30f
+
+static bool either_reads(const Material *material, Input input, int components) {
+    return program_reads(material->lighting, input, components) ||
+           program_reads(material->base, input, components);
+}
+
+uint32_t custom_needs(const Material *material) {
+    uint32_t needs = NEED_NORMAL;
+    if (either_reads(material, INPUT_TANGENT, 6))
+        needs |= NEED_WEIGHTS | NEED_FACE;
+    if (either_reads(material, INPUT_UV, 2) || material->lighting->samples_maps ||
+        (material->base && material->base->samples_maps))
+        needs |= NEED_WEIGHTS | NEED_WEIGHT_STEPS;
+    return needs;
+}
+
+/* Where the mesh gives no direction, the tangent runs around the y axis. */
+INLINE vfloat3 square_to(vfloat3 normal, vfloat3 tangent) {
+    const vfloat zero = splat(0), least = splat(0x1p-20f);
+    vfloat3 square = along3(normal, -dot(normal, tangent), tangent);
+    vfloat3 around = {normal.z, zero, -normal.x};
+    around = choose3(less(zero, dot(around, around)), around, (vfloat3){splat(1), zero, zero});
+    return normalize(choose3(less(least, dot(square, square)), square, around));
+}
+
+static void bind_tangents(Shading *restrict s) {
+    Fragments *f = &s->fragments;
+    CustomScratch *c = &s->custom;
+    surface_tangents(f, 0, f->texels);
+    EACH_VECTOR (v, f) {
+        c->tangent[v] = square_to(f->normal[v], xyz(f->texels[v]));
+        c->bitangent[v] = scale3(cross(f->normal[v], c->tangent[v]), f->texels[v].w);
+    }
+    bind_input(&c->vm, INPUT_TANGENT, c->tangent, 3, sizeof(vfloat3));
+    bind_input(&c->vm, INPUT_BITANGENT, c->bitangent, 3, sizeof(vfloat3));
+}
+
+static void bind_color(Shading *restrict s) {
+    const Fragments *f = &s->fragments;
+    CustomScratch *c = &s->custom;
+    if (s->material->blend_mode == BLEND_PREMULTIPLIED) {
+        EACH_VECTOR (v, f)
+            c->albedo[v] = scattering_albedo(s, v);
+        bind_input(&c->vm, INPUT_COLOR, c->albedo, 3, sizeof(vfloat3));
+    } else {
+        bind_input(&c->vm, INPUT_COLOR, f->albedo, 3, f->albedo_mask ? sizeof(vfloat4) : 0);
+    }
+}
+
+static void bind_surface(Shading *restrict s) {
+    Fragments *f = &s->fragments;
+    CustomScratch *c = &s->custom;
+    bind_color(s);
+    bind_input(&c->vm, INPUT_NORMAL, f->normal, 3, sizeof(vfloat3));
+    if (either_reads(s->material, INPUT_POSITION, 3)) {
+        const double *eye = f->viewpoint->eye;
+        const vfloat3 origin = splat3((float[]){(float)eye[0], (float)eye[1], (float)eye[2]});
+        EACH_VECTOR (v, f)
+            c->position[v] = add3(f->position[v], origin);
+        bind_input(&c->vm, INPUT_POSITION, c->position, 3, sizeof(vfloat3));
+    }
+    if (either_reads(s->material, INPUT_VIEW_DIRECTION, 3)) {
+        EACH_VECTOR (v, f)
+            c->to_eye[v] = toward_eye(f->viewpoint, f->position[v]);
+        bind_input(&c->vm, INPUT_VIEW_DIRECTION, c->to_eye, 3, sizeof(vfloat3));
+    }
+    if (either_reads(s->material, INPUT_UV, 2)) {
+        interpolate_uv(f, 0);
+        memcpy(c->uv, f->uv, sizeof(vfloat2) * f->vectors); /* a map may replace those */
+        bind_input(&c->vm, INPUT_UV, c->uv, 2, sizeof(vfloat2));
+    }
+    if (either_reads(s->material, INPUT_TANGENT, 6))
+        bind_tangents(s);
+}
+
+/* NaN adds nothing: its bits differ between instruction sets, and it would hide the other lights.
+ */
+INLINE vfloat add_term(vfloat sum, vfloat term, vfloat weight, vmask counts) {
+    return choose(counts & is_number(term), vfma(clamp(term, -BRIGHTEST, BRIGHTEST), weight, sum),
+                  sum);
+}
+
+/* Runs the loop, and adds its result to `sums` wherever `reach` is positive. */
+static void add_result(Interpreter *vm, float weight, Operand reach, vfloat3 *restrict sums) {
+    interpreter_run_loop(vm);
+    Operand results[RESULT_COUNT];
+    UNROLLED for (int k = 0; k < RESULT_COUNT; k++) results[k] = vm->slots[vm->program->results[k]];
+    EACH_VECTOR (v, vm->fragments) {
+        const vmask counts = less(splat(0), take(&reach));
+        const vfloat scale = take(&results[RESULT_SCALE]);
+        vfloat term[3];
+        UNROLLED for (int k = 0; k < 3; k++) term[k] =
+            take(&results[RESULT_VALUE + k]) * take(&results[RESULT_TINT + k]) * scale;
+        sums[v].x = add_term(sums[v].x, term[0], splat(weight), counts);
+        sums[v].y = add_term(sums[v].y, term[1], splat(weight), counts);
+        sums[v].z = add_term(sums[v].z, term[2], splat(weight), counts);
+    }
+}
+
+static void add_base(Interpreter *vm, const vfloat3 *indirect, size_t step, vfloat3 *sums) {
+    const vfloat everywhere = splat(1);
+    bind_input(vm, INPUT_INDIRECT, indirect, 3, step);
+    add_result(vm, 1, (Operand){(const char *)&everywhere, 0}, sums);
+}
+
+INLINE vfloat ratio_or(vfloat part, vfloat whole, vfloat otherwise) {
+    return choose(equal(whole, splat(0)), otherwise, part / whole);
+}
+
+INLINE vfloat3 shares_of(vfloat3 part, vfloat3 whole) {
+    vfloat overall = ratio_or(part.x + part.y + part.z, whole.x + whole.y + whole.z, splat(0));
+    return (vfloat3){ratio_or(part.x, whole.x, overall), ratio_or(part.y, whole.y, overall),
+                     ratio_or(part.z, whole.z, overall)};
+}
+
+/* For a capture of some terms. What the function gives in the dark counts as emission. The rest is
+ * shared among the sources of indirect light, so the terms add up even if it is not linear. */
+static NOINLINE void add_part_of_base(Shading *s) {
+    Fragments *f = &s->fragments;
+    const ObjectLighting *plan = s->plan;
+    const vfloat3 black = same3(splat(0));
+    vfloat3 part[BATCH_VECTORS], dark[BATCH_VECTORS] = {0}, lit[BATCH_VECTORS] = {0};
+    memcpy(part, s->diffuse, sizeof(vfloat3) * f->vectors);
+    s->plan = plan->whole;
+    forward_gather_indirect(s);
+    s->plan = plan;
+    add_base(&s->custom.vm, &black, 0, dark);
+    add_base(&s->custom.vm, s->diffuse, sizeof(vfloat3), lit);
+    EACH_VECTOR (v, f) {
+        vfloat3 start = plan->terms & TERM_EMISSION ? add3(f->color[v], dark[v]) : f->color[v];
+        f->color[v] = fma3(sub3(lit[v], dark[v]), shares_of(part[v], s->diffuse[v]), start);
+    }
+}
+
+static void begin(Shading *s) {
+    Fragments *f = &s->fragments;
+    Interpreter *vm = &s->custom.vm;
+    bind_surface(s);
+    if (!s->material->base) {
+        EACH_VECTOR (v, f)
+            f->color[v] = fma3(scattering_albedo(s, v), s->diffuse[v], f->color[v]);
+    } else if (s->plan->terms) {
+        interpreter_set_up(vm, s->material->base, f);
+        if (s->plan->whole)
+            add_part_of_base(s);
+        else
+            add_base(vm, s->diffuse, sizeof(vfloat3), f->color);
+    }
+    vm->program = NULL; /* the first light that arrives sets up its own */
+}
+
+/* Returns whether the light reaches any fragment. */
+INLINE bool find_incidence(Shading *restrict s, PixelLight light, int vectors) {
+    CustomScratch *c = &s->custom;
+    vfloat most = splat(0);
+    for (int v = 0; v < vectors; v++) {
+        Incident in = incident_light(&light, &s->fragments, v);
+        c->to_light[v] = incident_direction(&in);
+        c->reach[v] = in.reach;
+        most = vmax(in.reach, most);
+        if (light.shadow)
+            c->attenuation[v] = in.attenuation;
+    }
+    return any(less(splat(0), most));
+}
+
+static void bind_light_color(Shading *restrict s, const PixelLight *light) {
+    CustomScratch *c = &s->custom;
+    const vfloat3 color = splat3(light->whole_color);
+    c->light_color[0] = color;
+    if (light->cookie)
+        EACH_VECTOR (v, &s->fragments)
+            c->light_color[v] = mul3(color, xyz(light->cookie[v]));
+    bind_input(&c->vm, INPUT_LIGHT_COLOR, c->light_color, 3, light->cookie ? sizeof(vfloat3) : 0);
+}
+
+static void add_light(Shading *s, const PixelLight *light) {
+    CustomScratch *c = &s->custom;
+    const bool varies = !light->is_directional || light->shadow;
+    const int vectors = varies ? s->fragments.vectors : 1;
+    const bool is_usual =
+        !light->is_directional && light->falloff == FALLOFF_LINEAR && !has_masks(light);
+    if (!(is_usual ? find_incidence(s, plain_light(light, false, FALLOFF_LINEAR), vectors)
+                   : find_incidence(s, *light, vectors)))
+        return;
+    if (!c->vm.program)
+        interpreter_set_up(&c->vm, s->material->lighting, &s->fragments);
+    const size_t step = varies ? sizeof(vfloat) : 0;
+    bind_input(&c->vm, INPUT_LIGHT_DIRECTION, c->to_light, 3,
+               light->is_directional ? 0 : sizeof(vfloat3));
+    bind_input(&c->vm, INPUT_LIGHT_ATTENUATION, light->shadow ? c->attenuation : c->reach, 1, step);
+    bind_light_color(s, light);
+    add_result(&c->vm, light->share, (Operand){(const char *)c->reach, step}, s->fragments.color);
+}
+
+const ModelPasses CUSTOM_PASSES = {begin, add_light, NULL};
