@@ -53,9 +53,12 @@ INLINE vfloat plain_power(vfloat x, vfloat y) { return exp2_of_number(y * vlog2(
 
 INLINE vfloat full_power(vfloat x, vfloat y) {
     vfloat size = full_exp2(y * full_log2(vabs(x)));
-    vfloat of_negative = choose(is_whole(y * 0.5f), size, choose(is_whole(y), -size, V_NAN));
-    vfloat result = choose(less(x, splat(0)), of_negative, size);
-    return choose(equal(y, splat(0)) | equal(x, splat(1)), splat(1), result);
+    vmask is_odd = is_whole(y) & mask_not(is_whole(y * 0.5f));
+    vmask is_complex = less(x, splat(0)) & less(-V_INFINITY, x) & mask_not(is_whole(y));
+    vmask is_one = equal(y, splat(0)) | equal(x, splat(1)) |
+                   (equal(x, splat(-1)) & equal(vabs(y), V_INFINITY));
+    vfloat result = choose(is_odd, flip_sign(size, sign_bit(x)), choose(is_complex, V_NAN, size));
+    return choose(is_one, splat(1), result);
 }
 
 /* sin(x + quarter_turns pi / 2), within 2e-7 for |x| up to 1e5, and from -1 to 1 for any finite x.

@@ -26,7 +26,10 @@ class Lightpass:
         return calls[type(job)](job), {}
 
     def _still(self, job):
-        return lambda: job.scene.render(threads=self._threads)
+        scene = job.own_scene or job.scene
+        for _ in range(timing.WARM_UP_FRAMES if job.own_scene else 0):
+            scene.render(threads=self._threads)
+        return lambda: scene.render(threads=self._threads)
 
     def _deforming(self, job):
         scene, poses = job.scene, itertools.cycle(job.poses)

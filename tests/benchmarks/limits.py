@@ -83,6 +83,16 @@ def demotion():
         yield Figure(label, times[fewer], "ms", round(times[more], 2))
 
 
+def custom():
+    """Lambert and Phong as a CustomMaterial, against the same as a PhongMaterial."""
+    for build in (scenes.thumbnail, scenes.teaching, scenes.field, scenes.lamps):
+        for name, scene in ((build.__name__, build()), ("  varied", scenes.varied(build(), 3))):
+            draws = [scenes.with_custom_phong(scene).render, scene.render]
+            traced, built_in = 1000 * timing.medians_in_turn(draws, 0.5)
+            label = f"{name}, custom against built-in: {traced:.2f} and {built_in:.2f} ms"
+            yield Figure(label, traced / built_in, "x", 2)
+
+
 def triangles():
     draws = [scenes.dense(scenes.blob(count)).render for count in (1_000_000, 10_000_000)]
     few, many = 1000 * timing.medians_in_turn(draws, 1)
@@ -134,7 +144,16 @@ def threads():
 
 CHECKS = {
     check.__name__: check
-    for check in (tiny_frame, import_time, crowd, demotion, triangles, steady_frame, threads)
+    for check in (
+        tiny_frame,
+        import_time,
+        crowd,
+        demotion,
+        custom,
+        triangles,
+        steady_frame,
+        threads,
+    )
 }
 
 

@@ -16,6 +16,7 @@ class Still:
     """One frame of a scene that has been drawn before."""
 
     scene: lp.Scene
+    own_scene: lp.Scene | None = None  # what lightpass draws, if it gets the picture another way
 
 
 @dataclass
@@ -73,6 +74,13 @@ def _deforming(triangle_count, size):
     return Deforming(scenes.dense(poses[0]).replace(width=size, height=size), poses)
 
 
+def _custom_row(build):
+    def job(quick):
+        return Still(build(), scenes.with_custom_phong(build()))
+
+    return Row(f"custom/{build.__name__}", "custom", 1, job)
+
+
 def _relighting(quick):
     scene, rng = scenes.turntable(), np.random.default_rng(0)
     return Loop(scene, "lights", [scenes.moved_lights(scene, rng) for _ in _angles(quick)])
@@ -104,6 +112,7 @@ ROWS = {
         still("shadows/soft", "features", 3, lambda: scenes.shadows("soft")),
         still("msaa", "features", 3, scenes.multisampled),
         still("transparency", "features", 3, scenes.transparency),
+        *map(_custom_row, (scenes.teaching, scenes.field, scenes.lamps)),
         Row("relighting", "sweeps", 15, _relighting),
         Row("views", "sweeps", 6, _views),
     )

@@ -127,6 +127,26 @@ def varied(scene, seed):
     )
 
 
+def phong(surface, light, specular_color=(1, 1, 1), shininess=32):
+    diffuse = np.maximum(lp.dot(surface.normal, light.direction), 0)
+    mirrored = lp.reflect(-light.direction, surface.normal)
+    highlight = np.maximum(lp.dot(mirrored, surface.view_direction), 0) ** shininess
+    return light.color * light.attenuation * (surface.color * diffuse + specular_color * highlight)
+
+
+def with_custom_phong(scene):
+    """Return the scene with each PhongMaterial written as a function."""
+    built_in = ("diffuse", "specular", "ambient_per_pass", "only_pixel_lights")
+
+    def rewritten(material):
+        fields = (name for name in material._fields if name not in built_in)
+        return lp.CustomMaterial(phong, **{name: getattr(material, name) for name in fields})
+
+    return scene.replace(
+        objects=[it.replace(material=rewritten(it.material)) for it in scene.objects]
+    )
+
+
 def moved_lights(scene, rng):
     """Return the lights turned about the vertical, each also nudged by a share of its range."""
     lights, turn = scene.lights.copy(), lp.transform(rotation=(0, rng.uniform(0, 360), 0))[:3, :3]

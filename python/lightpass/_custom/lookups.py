@@ -141,5 +141,4 @@ def _texels(texture: Texture, place: NDArray[Any], srgb: bool) -> NDArray[Any]:
 def _wrapped(index: NDArray[Any], size: int, wrap: str) -> NDArray[np.intp]:
     if wrap == "mirror":
         index = np.minimum(index % (2 * size), (-1 - index) % (2 * size))
-    index = index % size if wrap == "repeat" else np.clip(index, 0, size - 1)
-    return index.astype(np.intp)
+    return np.asarray(index % size if wrap == "repeat" else np.clip(index, 0, size - 1), np.intp)

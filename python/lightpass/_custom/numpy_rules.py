@@ -27,7 +27,7 @@ def _closed(numeric: _Rule, logical: _Rule) -> _Rule:
     return lambda a, b: (logical if lift(a).is_bool and lift(b).is_bool else numeric)(a, b)
 
 
-def _truth(value: Any) -> Traced:
+def _truth(value: Any) -> Any:
     return value if lift(value).is_bool else _not(_not(value))
 
 
