@@ -8,97 +8,84 @@ from . import _core, shapes
 from ._camera import Camera
 from ._fog import Fog
 from ._lights import Lights, directional_light, point_light
-from ._materials import StandardMaterial
+from ._loading.studio import studio_sky
+from ._materials import StandardMaterial, UnlitMaterial
 from ._object import Object
 from ._scene import Scene
 from ._transform import transform
 
-_HAZE = "#1b2033"
-_LAMP_COLORS = ("#ff9a3c", "#3cc8ff", "#ff5a8c", "#ffd25a", "#9a7bff", "#4be3b0")
-_LAMP_COUNT = 12
+_HAZE = "#161b2e"
+_DUSK = (0.42, 0.46, 0.7)
+_LAMP_COLORS = ("#ff9a3c", "#3cc8ff", "#ff5a8c", "#ffd25a", "#9a7bff", "#4be3b0") * 2
+_TILE_SIZE, _TILE_TURN = 2.0, (0, 30, 0)
 
 
 def demo_scene() -> Scene:
     lamps = _lamps()
-    sun = directional_light((0.62, -0.55, -0.35), "#ffe2c0", 1.1, shadows="soft")
+    sun = directional_light(
+        (0.68, -0.66, -0.08), "#ffe2c0", 2.0, shadows="soft", shadow_resolution=640
+    )
     return Scene(
-        [*_floor(), *_still_life(), *_bulbs(lamps)],
+        [*_still_life(), *_floor(), *_bulbs(lamps)],
         [sun, lamps],
-        Camera.look_at((0, 3.3, 9.5), (0, 0.75, 0), fov=30),
-        ambient=(0.04, 0.05, 0.08),
+        Camera.look_at((0, 3.9, 9.6), (0, 0.6, 0), fov=28),
+        ambient=studio_sky("y").image * _DUSK,
         background=_HAZE,
-        fog=Fog(_HAZE, "linear", start=10, end=22),
+        fog=Fog(_HAZE, "linear", start=9, end=18),
         width=1280,
         height=720,
         samples=4,
     )
 
 
+def _still_life() -> list[Object]:
+    ring, ball = shapes.torus(0.85, 0.26, segments=128, rings=48), shapes.sphere(segments=96)
+    gold = StandardMaterial("#ffd07a", metallic=0.85, smoothness=0.72)
+    lacquer = StandardMaterial("#b82024", smoothness=0.85)
+    chalk = StandardMaterial("#aeb2b8", smoothness=0.3)
+    steel = StandardMaterial("#e6ebf2", metallic=1, smoothness=0.82)
+    teal = StandardMaterial("#277e9c", smoothness=0.6)
+    return [
+        Object(ring, gold, transform((0, 1.41, -0.4), (90, -25, 0)), name="ring"),
+        Object(shapes.cylinder(1.3, 0.3, 96), chalk, transform((0, 0.15, -0.4)), name="plinth"),
+        Object(ball, lacquer, transform((-2.2, 0.7, 0.9), scale=0.7), name="red ball"),
+        Object(ball, steel, transform((0.5, 0.38, 1.8), scale=0.38), name="steel ball"),
+        Object(shapes.cube(1.1), teal, transform((2.2, 0.55, 0.6), (0, 32, 0)), name="block"),
+    ]
+
+
 def _floor() -> list[Object]:
-    """Tiles, since each object ranks the lights for itself."""
-    tile = shapes.cube((1.97, 0.2, 1.97), segments=12)
-    stones = [StandardMaterial(color, smoothness=0.6) for color in ("#6a6e7a", "#5c606c")]
-    turn = transform(rotation=(0, 30, 0))
+    """Return tiles, since each object ranks the lights for itself."""
+    # Vertex lights need vertices to fall on.
+    tile = shapes.plane(_TILE_SIZE - 0.03, segments=10)
+    stones = [StandardMaterial(color, smoothness=0.62) for color in ("#444957", "#383c49")]
+    across, _, along = transform(rotation=_TILE_TURN, scale=_TILE_SIZE)[:3, :3].T
     return [
         Object(
             tile,
             stones[(i + k) % 2],
-            transform(2 * i * turn[:3, 0] + 2 * k * turn[:3, 2] - (0, 0.1, 0), (0, 30, 0)),
+            transform(i * across + k * along, _TILE_TURN),
             name=f"tile {i} {k}",
             cast_shadows=False,
         )
-        for i in range(-5, 10)
-        for k in range(-9, 4)
+        for i in range(-4, 8)
+        for k in range(-7, 4)
     ]
 
 
-def _still_life() -> list[Object]:
-    ball = shapes.sphere(segments=96)
-    pieces = {
-        "ring": (
-            shapes.torus(0.85, 0.26, 128, 48),
-            StandardMaterial("#ffc978", metallic=0.6, smoothness=0.7),
-            transform((0, 1.41, -0.4), (90, -25, 0)),
-        ),
-        "plinth": (
-            shapes.cylinder(1.3, 0.3, 96),
-            StandardMaterial("#d8d4cc"),
-            transform((0, 0.15, -0.4)),
-        ),
-        "red ball": (
-            ball,
-            StandardMaterial("#c8322d", smoothness=0.85),
-            transform((-2.1, 0.7, 0.7), scale=0.7),
-        ),
-        "pearl": (
-            ball,
-            StandardMaterial("#f0ece4", smoothness=0.8),
-            transform((0.9, 0.35, 1.9), scale=0.35),
-        ),
-        "block": (
-            shapes.cube(1.1),
-            StandardMaterial("#2f7f9e"),
-            transform((2.3, 0.55, 0.3), (0, 35, 0)),
-        ),
-    }
-    return [Object(*piece, name=name) for name, piece in pieces.items()]
-
-
 def _lamps() -> Lights:
-    sin, cos = np.array(
-        [_core.sin_cos(360 * (k + 0.5) / _LAMP_COUNT) for k in range(_LAMP_COUNT)]
-    ).T
-    positions = np.stack([3.8 * sin, np.full_like(sin, 0.45), 3.2 * cos - 0.4], axis=1)
-    colors = [_LAMP_COLORS[k % len(_LAMP_COLORS)] for k in range(_LAMP_COUNT)]
-    return point_light(positions, colors, 1.5, range=4.5, falloff="unity")
+    count = len(_LAMP_COLORS)
+    sin, cos = np.array([_core.sin_cos(360 * (k + 0.75) / count) for k in range(count)]).T
+    positions = np.stack([3.7 * sin, np.full(count, 0.3), 3.3 * cos - 0.3], axis=1)
+    return point_light(positions, _LAMP_COLORS, 2.6, range=4.5, falloff="unity")
 
 
 def _bulbs(lamps: Lights) -> list[Object]:
-    bulb = shapes.sphere(0.07, segments=24)
+    bulb = shapes.sphere(0.06, segments=24)
     return [
         Object(
             bulb,
-            StandardMaterial(0, emission=2 * lamp["color"] + 0.3),
+            UnlitMaterial(1.2 * lamp["color"] + 0.12),
             transform(lamp["position"]),
             name=f"bulb {k}",
             cast_shadows=False,

@@ -186,6 +186,14 @@ def test_white_paint_sends_back_its_lux_over_pi(gltf, load, light, lux):
     assert_allclose((frame["main"] + frame["add"])[0, 0], expected, rtol=1e-3)
 
 
+@pytest.mark.parametrize("metallic", [0, 1])
+def test_a_lit_model_gets_ambient_light_only_for_its_metals(gltf, load, metallic):
+    gltf.add("nodes", mesh=gltf.square({"pbrMetallicRoughness": {"metallicFactor": metallic}}))
+    add_light(gltf, {"type": "directional"})
+    assert load().render(lights=None).any() == metallic
+    assert not load(ambient=0).render(lights=None).any()
+
+
 def test_cone_angles_are_halves(gltf, load):
     gltf.add("nodes", mesh=gltf.square())
     cone = {"innerConeAngle": math.radians(10), "outerConeAngle": math.radians(25)}

@@ -116,8 +116,9 @@ def test_a_binary_stl_may_begin_with_solid(write):
     assert len(lp.load(write("a.stl", data)).objects[0].mesh.faces) == 12
 
 
-def test_each_solid_of_a_text_stl_is_an_object(write):
+def test_each_solid_of_a_text_stl_is_an_object(write, caplog):
     corners = "vertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0"
-    facet = f"facet normal 0 0 0\nouter loop\n{corners}\nendloop\nendfacet"
+    facet = f"facet normal -1.#IND 0 0\nouter loop\n{corners}\nendloop\nendfacet"
     text = "".join(f"solid {name}\n{facet}\nendsolid {name}\n" for name in ("Lid", "Base"))
     assert [it.name for it in lp.load(write("a.stl", text)).objects] == ["Lid", "Base"]
+    assert not caplog.records

@@ -43,6 +43,14 @@ def test_views_and_the_lights_that_follow_them(view, up, toward_eye):
     assert scene.lights["direction"][0] @ toward_eye < -0.5
 
 
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_a_mirror_shows_a_bright_ceiling_over_a_dark_floor(up):
+    scene = lp.load(BALL, view=(0, 0), up=up, width=64, height=64)
+    mirror = scene.objects[0].replace(material=lp.StandardMaterial(metallic=1, smoothness=1))
+    reflection = scene.capture("reflection", objects=mirror)["reflection"]
+    assert reflection[16:28, 22:42].mean() > 3 * reflection[38:46, 22:42].mean() > 0.1
+
+
 def test_a_room_is_seen_through_its_open_front():
     room = trimesh.creation.box()
     room.update_faces(room.face_normals[:, 2] < 0.5)

@@ -43,7 +43,7 @@ class Model:
 def plain_material(mesh: Mesh) -> Material:
     """Return satin plastic for a mesh without a material: grey, unless the mesh has colours."""
     if mesh.colors is None:
-        return StandardMaterial(0.62, smoothness=0.45, double_sided=True)
+        return StandardMaterial(0.5, smoothness=0.5, double_sided=True)
     # Some writers fill the alpha column with zeros, which is not meant to hide the model.
     alpha = mesh.colors[:, 3]
     mode = "fade" if alpha.any() and alpha.min() < 255 else "opaque"

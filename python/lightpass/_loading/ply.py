@@ -71,8 +71,9 @@ def read(path: Path) -> Model:
 
 def _read_with_trimesh(data: bytes) -> dict[str, _Columns]:
     try:
-        loaded = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
-    except (ValueError, LookupError, TypeError, NameError) as error:
+        with np.errstate(invalid="raise", over="raise"):
+            loaded = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
+    except (ValueError, LookupError, TypeError, NameError, ArithmeticError) as error:
         if "unexpected length" in str(error):
             raise _MixedPolygonsError from error
         raise ValueError(

@@ -9,15 +9,12 @@ import numpy as np
 
 from .. import _core
 from .._camera import DEFAULT_VIEW_DIRECTION, Camera
-from .._lights import Lights, directional_light
+from .._checks import MAX_MAGNITUDE
+from .._lights import Lights
 from .._scene import Scene
 from .algebra import Array, area_vectors, cofactors, dot, map_vectors
 from .model import UNLIMITED_RANGE, Model
-
-# Key, fill and rim lights: the way each travels as the camera sees it, and its colour.
-_STUDIO_DIRECTIONS = np.array([(0.5, -0.55, -0.67), (-0.8, 0.1, -0.55), (-0.45, -0.5, 0.75)])
-_STUDIO_COLORS = np.array([(0.8, 0.77, 0.72), (0.17, 0.19, 0.23), (0.3, 0.3, 0.3)])
-_AMBIENT = 0.15
+from .studio import studio_lights, studio_sky
 
 _FRONT = (0.0, 0.0, -1.0)
 _PROBE_SIZE = 32
@@ -36,12 +33,26 @@ def stage(model: Model, view: list[float] | None, up: str, fields: dict[str, Any
         scene = scene.replace(camera=_framing(scene, view, up))
     if "lights" in fields:
         return scene
-    if not model.lights:
-        return scene.replace(**({"lights": _studio_lights(scene), "ambient": _AMBIENT} | fields))
+    if model.lights:
+        return _with_own_lights(scene, np.concatenate(model.lights), up, fields)
+    studio = {"lights": studio_lights(scene.active_camera), "ambient": studio_sky(up)}
+    return scene.replace(**_not_given(studio, fields))
+
+
+def _with_own_lights(scene: Scene, lights: Lights, up: str, fields: dict[str, Any]) -> Scene:
     # A file's lights know no tiers.
-    lights = _with_finite_ranges(np.concatenate(model.lights), scene.bounds)
-    scene = scene.replace(**({"lights": lights, "pixel_light_count": None} | fields))
-    return scene if "exposure" in fields else scene.replace(exposure=_metered_exposure(scene))
+    own = {"lights": _with_finite_ranges(lights, scene.bounds), "pixel_light_count": None}
+    scene = scene.replace(**_not_given(own, fields))
+    exposure = _metered_exposure(scene)
+    more: dict[str, Any] = {"exposure": exposure}
+    # With nothing to reflect, a metal is black.
+    if any(getattr(item.material, "metallic", 0) > 0.5 for item in scene.objects):
+        more["ambient"] = studio_sky(up).replace(intensity=min(0.5 / exposure, MAX_MAGNITUDE))
+    return scene.replace(**_not_given(more, fields))
+
+
+def _not_given(defaults: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in defaults.items() if name not in fields}
 
 
 def _fitting_size(scene: Scene, aspect: float | None, fields: dict[str, Any]) -> dict[str, int]:
@@ -87,11 +98,6 @@ def _back_face_share(scene: Scene, camera: Camera) -> float:
         toward_eye = dot(map_vectors(matrix, areas), camera.world_to_camera[2, :3]) * mirroring
         backs += int((toward_eye < 0).sum())
     return backs / int((owners >= 0).sum()) if (owners >= 0).any() else 1.0
-
-
-def _studio_lights(scene: Scene) -> Lights:
-    camera_to_world = scene.active_camera.world_to_camera[:3, :3].T
-    return directional_light(map_vectors(camera_to_world, _STUDIO_DIRECTIONS), _STUDIO_COLORS)
 
 
 def _with_finite_ranges(lights: Lights, bounds: Array) -> Lights:

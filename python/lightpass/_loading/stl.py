@@ -44,4 +44,5 @@ def _complete_text(data: bytes) -> bytes:
             "truncated or not STL: it has neither the length that a binary header gives "
             "nor the last endsolid of a text file"
         )
-    return text
+    # The normals go unused, and trimesh logs a traceback for those written like -1.#IND.
+    return text.replace(b"facet normal", b"facet")
