@@ -179,7 +179,7 @@ def _add_output_options(parser: argparse.ArgumentParser, default: str) -> None:
     add("--buffer", choices=_BUFFERS, default="color", metavar="NAME", help=", ".join(_BUFFERS))
     add("--transparent", action="store_true", help="leave the background clear")
     add("--classify", action="store_true", help="print each light's tier for each object")
-    add("--threads", type=int, metavar="N", help="the most to use (default: every core)")
+    add("--threads", type=int, metavar="N", help="the most to render on (default: every core)")
     add("-q", "--quiet", action="store_true", help="do not say what was written")
 
 

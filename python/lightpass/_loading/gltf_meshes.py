@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -49,7 +50,9 @@ def read_primitive(
     names |= {key: f"TEXCOORD_{n}" for key, n in zip(("uvs", "uvs2"), uv_sets, strict=False)}
     if "NORMAL" in accessors:
         names["tangents"] = "TANGENT"
-    arrays = {key: attribute(name) for key, name in names.items() if name in accessors}
+    arrays: dict[str, Any] = {
+        key: attribute(name) for key, name in names.items() if name in accessors
+    }
     if joints is not None and "JOINTS_0" in accessors:
         sets = range(sum(name.startswith("JOINTS_") for name in accessors))
         bones, shares = (

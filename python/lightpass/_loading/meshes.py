@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,9 @@ def build_mesh(vertices: Array, faces: Array, **attributes: Attribute | None) ->
     vertices, transform = recenter(vertices)
     given = {name: attribute for name, attribute in attributes.items() if attribute is not None}
     corners, places = _distinct_corners(faces.ravel(), [a.indices.ravel() for a in given.values()])
-    arrays = {name: a.values.take(a.indices.ravel()[corners], axis=0) for name, a in given.items()}
+    arrays: dict[str, Any] = {
+        name: a.values.take(a.indices.ravel()[corners], axis=0) for name, a in given.items()
+    }
     if "uvs" in arrays:
         arrays["uvs"] = arrays["uvs"][:, :2] * (1, -1) + (0, 1)
     mesh = Mesh(vertices.take(faces.ravel()[corners], axis=0), places.reshape(-1, 3), **arrays)
