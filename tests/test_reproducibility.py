@@ -114,6 +114,19 @@ def blended():
     return stage(materials, many_lights(9), samples=4, fog=lp.Fog(density=0.06))
 
 
+def indirect():
+    """An environment, its skybox, two reflection probes and a lightmap."""
+    sky = lp.Environment(4 * noise(12, 24, 3), intensity=0.3, rotation=25)
+    rough = lp.StandardMaterial(metallic=0.7, smoothness=0, metallic_roughness_map=image(9, 5, 3))
+    materials = [rough, lp.StandardMaterial(metallic=1, smoothness=1), PHONGS[0]]
+    boxes = [[(-9, -1, -1), (-0.3, 4, 9)], [(-1, 0.1, -9), (0.05, 4, 1)]]
+    probes = [lp.ReflectionProbe((0, 1, 0), box, noise(6, 7, 7, 3)) for box in boxes]
+    scene = stage(materials, many_lights(3), ambient=sky, background=sky, reflection_probes=probes)
+    *others, last = scene.objects
+    mapped = last.replace(mesh=last.mesh.replace(uvs2=last.mesh.uvs), lightmap=noise(9, 9, 3))
+    return scene.replace(objects=[*others, mapped], samples=2)
+
+
 def dense():
     """Triangles smaller than a pixel, in no order."""
     ball = lp.shapes.sphere(segments=300)
@@ -121,7 +134,7 @@ def dense():
     return lp.Scene(mesh, many_lights(5), width=160, height=120, samples=8)
 
 
-SCENES = [tiers, all_per_pixel, textured, shadows, blended, dense]
+SCENES = [tiers, all_per_pixel, textured, shadows, blended, indirect, dense]
 
 
 def digest(scene, threads):

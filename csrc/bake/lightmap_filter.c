@@ -3,7 +3,7 @@
 #include "bake/lightmap.h"
 #include "scene/float3.h"
 
-enum { SMOOTHING_PASSES = 2, FILLING_PASSES = 2, TEXELS_PER_JOB = 1 << 13 };
+enum { SMOOTHING_PASSES = 3, FILLING_PASSES = 2, TEXELS_PER_JOB = 1 << 13 };
 
 /* Neighbours further than this many standard errors from a texel are not mixed into it. */
 static const float TOLERANCE = 4;

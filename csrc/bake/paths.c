@@ -8,7 +8,7 @@ enum { RAYS_PER_VERTEX = 4, MOST_PASSES = 256 };
 typedef enum { FOR_BOUNCE, FOR_EMITTER, FOR_CHOICES, FOR_SURVIVAL, PURPOSE_COUNT } Purpose;
 
 /* Below this weight a path plays Russian roulette. */
-static const float ROULETTE_WEIGHT = 0.3f;
+static const float ROULETTE_WEIGHT = 0.5f;
 
 static Sample random_for(const Path *path, Purpose purpose) {
     return sobol_sample(path->sample, hash_pair(path->seed, path->depth * PURPOSE_COUNT + purpose));

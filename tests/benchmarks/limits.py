@@ -5,8 +5,10 @@ Each check runs in a fresh process. The exit status is 1 if a figure is past its
 
 import argparse
 import itertools
+import os
 import subprocess
 import sys
+import time
 import tracemalloc
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import lightpass as lp
 from benchmarks import memory, scenes, timing
 from benchmarks.worker import in_fresh_process
+from reference import environments
 
 _TIMED_IMPORT = """
 import time, numpy
@@ -142,6 +145,22 @@ def threads():
         yield Figure(label, one / many, "x", 10 * cores / 16, is_floor=True)
 
 
+def environment():
+    image = environments.cloudy_sky(1024).astype(np.float32)
+    scene = scenes.image_lit().replace(width=8, height=8, background=0)
+    (seconds,) = timing.medians_in_turn([lambda: scene.render(ambient=image)], 1)
+    yield Figure("a 1k environment's SH and prefilter", 1000 * seconds, "ms", 300)
+
+
+def baking():
+    """This one needs the assets."""
+    if "LIGHTPASS_ASSETS" in os.environ:
+        scene = lp.load(Path(os.environ["LIGHTPASS_ASSETS"], "cornell/CornellBox-Original.obj"))
+        start = time.perf_counter()
+        lp.bake(scene.replace(lights=None, ambient=0), progress=False)
+        yield Figure("baking the Cornell box", time.perf_counter() - start, "s", 10)
+
+
 CHECKS = {
     check.__name__: check
     for check in (
@@ -153,6 +172,8 @@ CHECKS = {
         triangles,
         steady_frame,
         threads,
+        environment,
+        baking,
     )
 }
 

@@ -108,6 +108,7 @@ ROWS = {
         Row("deforming/4k-512px", "deforming", 3, lambda quick: _deforming(4_000, 512)),
         Row("deforming/1M", "deforming", 3, lambda quick: _deforming(1_000_000, 1024)),
         still("textured", "features", 3, scenes.textured),
+        still("image-lit", "features", 3, scenes.image_lit),
         still("shadows", "features", 3, scenes.shadows),
         still("shadows/soft", "features", 3, lambda: scenes.shadows("soft")),
         still("msaa", "features", 3, scenes.multisampled),

@@ -3,6 +3,7 @@
 import numpy as np
 
 import lightpass as lp
+from reference import environments
 
 FULL_HD = {"width": 1920, "height": 1080}
 _CLAY = lp.PhongMaterial((0.8, 0.45, 0.3), specular_color=0.5)
@@ -62,6 +63,24 @@ def textured():
     scene = teaching()
     objects = [it.replace(mesh=_with_tangents(it.mesh), material=material) for it in scene.objects]
     return scene.replace(objects=objects)
+
+
+def image_lit():
+    """Five balls, from rough clay to a mirror, on a floor, under a sun and a 1k environment."""
+    ball = lp.shapes.sphere(0.6)
+    balls = [
+        lp.Object(
+            ball,
+            lp.StandardMaterial(color, metallic=k / 4, smoothness=0.2 + k / 5),
+            lp.transform((1.3 * (k - 2), 0.6, 0.5 * (k % 2))),
+        )
+        for k, color in enumerate(_colors(5))
+    ]
+    floor = lp.Object(lp.shapes.plane(12), lp.StandardMaterial(0.5, smoothness=0.6))
+    sky = lp.Environment(environments.cloudy_sky(1024))
+    camera = lp.Camera.look_at((0, 1.8, 5), (0, 0.7, 0))
+    scene = _scene([*balls, floor], [_sun()], camera, **FULL_HD)
+    return scene.replace(ambient=sky, background=sky)
 
 
 def shadows(kind="hard"):

@@ -1,5 +1,6 @@
 """Bakes against answers that are known."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -232,6 +233,19 @@ def test_a_seed_gives_one_result_on_any_number_of_threads():
     one, three = (bake(lit_room(), threads=n, seed=7, **EVERYTHING) for n in (1, 3))
     assert one == three
     assert one.objects != bake(lit_room(), seed=8, **EVERYTHING).objects
+
+
+def test_every_instruction_set_bakes_and_draws_the_same_bytes(tmp_path):
+    code = (
+        "import sys, numpy; from indirect.test_baking import EVERYTHING, bake, floats, lit_room;"
+        "numpy.save(sys.argv[1], floats(bake(lit_room(), dynamic=1, **EVERYTHING)))"
+    )
+    expected = floats(bake(lit_room(), dynamic=1, **EVERYTHING))
+    for isa in lp.info()["available_isas"]:
+        environment = os.environ | {"LIGHTPASS_ISA": isa, "PYTHONPATH": os.pathsep.join(sys.path)}
+        path = tmp_path / f"{isa}.npy"
+        subprocess.run([sys.executable, "-c", code, path], env=environment, check=True)
+        assert np.array_equal(np.load(path), expected)
 
 
 def test_baking_again_replaces_all_of_the_light():

@@ -45,7 +45,7 @@ def bake(
     light_probes : (N, 3) positions. None bakes the scene's own probes again, if it has any.
     reflection_probes : `ReflectionProbe`s to capture. None likewise takes the scene's own.
     dynamic : the indices or names of objects that may move. The bake does not see them.
-    texels_per_unit : the lightmaps' density. None shares about 40,000 texels among all surfaces,
+    texels_per_unit : the lightmaps' density. None shares about 30,000 texels among all surfaces,
         and gives small objects more than their share.
     unwrap : make new `uvs2`. They are kept if this is False, or if the material's maps use them.
     reflection_size : pixels along a side of a captured cube face.

@@ -18,7 +18,7 @@ from .. import _core, _extras
 from .._mesh import Mesh
 from .._object import Object
 
-_SCENE_TEXELS = 40_000
+_SCENE_TEXELS = 30_000
 # Left to choose, an object gets at least a texel for each face, within these limits.
 _LEAST_TEXELS, _MOST_FOR_FACES = 150, 10_000
 
