@@ -58,6 +58,11 @@ def shadowing(kind, *arguments, **options):
     return still_life(lights=kind(*arguments, shadow_resolution=256, **options))
 
 
+def toon(surface, light):
+    ndotl = lp.saturate(lp.dot(surface.normal, light.direction))
+    return surface.color * light.color * light.attenuation * np.ceil(ndotl * 3) / 3
+
+
 HOLES = np.dstack([np.full_like(CHECKS, 255)] * 3 + [CHECKS])
 BUMPS = np.dstack([CHECKS // 2 + 60, np.full_like(CHECKS, 128), np.full_like(CHECKS, 230)])
 SKY = lp.Environment(np.dstack([CHECKS[:16] // 2, CHECKS[:16] // 2 + 40, CHECKS[:16]]), rotation=20)
@@ -72,6 +77,7 @@ SCENES = {
     "teaching_shader": lambda: still_life(
         lp.PhongMaterial(ambient_per_pass=True, only_pixel_lights=True), color_space="gamma"
     ),
+    "custom": lambda: still_life(lp.CustomMaterial(toon, color="#e0a080")),
     "plastic": lambda: still_life(lp.StandardMaterial("#c04030", smoothness=0.7)),
     "metal": lambda: still_life(lp.StandardMaterial("#ffd080", metallic=1), tone_mapping="aces"),
     "environment": lambda: still_life(

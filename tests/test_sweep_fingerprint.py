@@ -50,6 +50,16 @@ def test_any_value_is_covered_through_its_fields():
     assert digest(Probe(zeros.copy())) == digest(probes[0])
 
 
+def test_a_custom_material_counts_by_its_arithmetic_and_parameters():
+    def material(gain, bands):
+        return lp.CustomMaterial(
+            lambda surface, light, bands: light.color * bands * gain, bands=bands
+        )
+
+    assert digest(material(2, 3)) == digest(pickle.loads(pickle.dumps(material(2, 3))))
+    assert len({digest(material(*arguments)) for arguments in [(2, 3), (2, 4), (5, 3)]}) == 3
+
+
 def test_a_colour_written_as_srgb_differs_from_its_linear_value():
     written = lp.Scene(background="#808080", color_space="gamma")
     assert digest(written) != digest(written.replace(background=tuple(written.background)))
