@@ -89,6 +89,5 @@ static PyModuleDef_Slot SLOTS[] = {{Py_mod_exec, (void *)set_up_module}, {0, NUL
 static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lightpass._core",
                              .m_methods = METHODS, .m_slots = SLOTS};
 
-PyMODINIT_FUNC PyInit__core(void) {
-    return PyModuleDef_Init(&MODULE);
-} /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier, misc-use-internal-linkage): Python looks it up */
+PyMODINIT_FUNC PyInit__core(void) { return PyModuleDef_Init(&MODULE); }

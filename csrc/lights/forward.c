@@ -66,8 +66,7 @@ static void add_pixel_lights(Shading *s, const ModelPasses *model) {
     }
 }
 
-static void light_surface(Shading *s) {
-    const ModelPasses *model = MODELS[s->material->model];
+static void light_surface(Shading *s, const ModelPasses *model) {
     surface_apply_normal_map(&s->fragments);
     forward_gather_indirect(s);
     model->begin(s);
@@ -108,8 +107,8 @@ void forward_shade(Shading *s) {
         EACH_VECTOR (v, f)
             s->opacity[v] = saturate(alpha_at(f, v));
     start_with_emission(s);
-    if (material->model != MODEL_UNLIT)
-        light_surface(s);
+    if (MODELS[material->model])
+        light_surface(s, MODELS[material->model]);
     if (material->blend_mode == BLEND_FADE)
         EACH_VECTOR (v, f)
             f->color[v] = scale3(f->color[v], s->opacity[v]);

@@ -89,7 +89,7 @@ INLINE vint to_int(vfloat v) { return __builtin_convertvector(v, vint); }
 INLINE vint choose_int(vmask mask, vint a, vint b) {
     return (vint)choose(mask, (vfloat)a, (vfloat)b);
 }
-INLINE vmask mask_not(vmask mask) { return (vmask)~mask; }
+INLINE vmask mask_not(vmask mask) { return ~mask; }
 INLINE bool any(vmask mask) { return mask_bits(mask) != 0; }
 INLINE bool all(vmask mask) { return mask_bits(mask) == ALL_LANES; }
 /* The first `count` lanes; any count of LANES or more gives them all. */

@@ -67,8 +67,8 @@ static bool sort_keys(Clustering *work, Task *task) {
 
 /* Splits sorted keys at the highest bit in which they differ, so that no cluster straddles a jump
  * of the Morton curve. Writes the starts if `starts` is not NULL, and returns the new count. */
-static uint32_t split_into_clusters(const uint64_t *keys, uint32_t begin,
-                                    uint32_t end, /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): at most once for each bit of a key */
+static uint32_t split_into_clusters(const uint64_t *keys, uint32_t begin, uint32_t end,
                                     uint32_t *starts, uint32_t count) {
     if (end - begin <= CLUSTER_FACES) {
         if (starts)

@@ -23,6 +23,7 @@ static const int ATTRIBUTE_WIDTH[ATTRIBUTE_COUNT] = {3, 3, 2, 2, 4, 4};
 
 /* A cluster is a short run of neighbouring faces. Its bounds are stored a column at a time. */
 enum { CLUSTER_FACES = 32 };
+/* NOLINTNEXTLINE(readability-enum-initial-value): vectors take three columns */
 typedef enum {
     CLUSTER_CENTER,                      /* x, y, z of its box */
     CLUSTER_EXTENT = CLUSTER_CENTER + 3, /* half the box's size */

@@ -65,6 +65,7 @@ typedef struct {
     vfloat3 color[BATCH_VECTORS + 1]; /* the result; unpacking reads one vector too far */
 } Fragments;
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `v` is a name being declared */
 #define EACH_VECTOR(v, fragments) for (int v = 0, v##_end = (fragments)->vectors; v < v##_end; v++)
 
 INLINE void fragments_set_object(Fragments *f, const Object *object, const Mesh *mesh) {

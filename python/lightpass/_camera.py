@@ -205,7 +205,8 @@ def _intrinsics(K: Any) -> NDArray[np.float64]:
     (fx, _, _), (zero, fy, _), last = matrix.tolist()
     if fx <= 0 or fy <= 0 or zero != 0 or last != [0, 0, 1]:
         raise ValueError(
-            f"K must be [[fx, s, cx], [0, fy, cy], [0, 0, 1]] with fx, fy > 0, got {matrix.tolist()}"
+            f"K must be [[fx, s, cx], [0, fy, cy], [0, 0, 1]] with fx, fy > 0, "
+            f"got {matrix.tolist()}"
         )
     return matrix
 

@@ -96,7 +96,10 @@ def finite(name: str, value: Any, shape: tuple[int, ...], dtype: DTypeLike = flo
     ):
         expected = str(shape).replace("-1", "N")
         raise ValueError(f"{name} must have shape {expected}, got {array.shape}")
-    if array.size and not -MAX_MAGNITUDE <= float(array.min()) <= float(array.max()) <= MAX_MAGNITUDE:
+    if (
+        array.size
+        and not -MAX_MAGNITUDE <= float(array.min()) <= float(array.max()) <= MAX_MAGNITUDE
+    ):
         raise ValueError(f"{name} must be finite and within ±{MAX_MAGNITUDE:g}")
     return frozen(np.array(array, dtype, order="C"))
 

@@ -10,6 +10,6 @@ __version__ = "0.1.0"
 
 
 def info() -> dict[str, Any]:
-    """Return the version, the kernel set in use and those available, and the default thread count."""
+    """Return the version, the kernel sets in use and available, and the default thread count."""
     isa, available, threads = _core.info()
     return {"version": __version__, "isa": isa, "available_isas": available, "threads": threads}

@@ -74,7 +74,12 @@ def directional_light(
 ) -> Lights:
     """Return lights that shine along `direction`. A cookie repeats every `cookie_size` units."""
     return _rows(
-        "directional", color, options, direction=direction, intensity=intensity, cookie_size=cookie_size
+        "directional",
+        color,
+        options,
+        direction=direction,
+        intensity=intensity,
+        cookie_size=cookie_size,
     )
 
 
@@ -92,7 +97,13 @@ def point_light(
     `falloff` is "linear", "unity" or "inverse_square".
     """
     return _rows(
-        "point", color, options, position=position, intensity=intensity, range=range, falloff=falloff
+        "point",
+        color,
+        options,
+        position=position,
+        intensity=intensity,
+        range=range,
+        falloff=falloff,
     )
 
 

@@ -50,7 +50,9 @@ class Mesh(Value):
         tangents: ArrayLike | None = None,
         _threads: int = 0,
     ) -> None:
-        given = zip(self._fields, (vertices, faces, normals, uvs, uvs2, colors, tangents), strict=True)
+        given = zip(
+            self._fields, (vertices, faces, normals, uvs, uvs2, colors, tangents), strict=True
+        )
         arrays = {name: _checks.numeric(name, value) for name, value in given if value is not None}
         srgb_colors = None
         if colors is not None:

@@ -79,7 +79,7 @@ def capture_batch(
     for name in _outputs.expand(names):
         deepest = first
         if name in _outputs.LAYERED:
-            deepest = max(scenes, key=lambda scene: _outputs.layout(name, scene, dtype)[0])  # noqa: B023
+            deepest = max(scenes, key=lambda scene: _outputs.layout(name, scene, dtype)[0])
         given = None if out is None else out.get(name)
         arrays[name] = _outputs.array_for(name, deepest, dtype, batch=(len(scenes),), out=given)
     packed = tuple([scene._packed() for scene in scenes])

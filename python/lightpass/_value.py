@@ -37,7 +37,9 @@ class Value:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return self is other or all(_same(getattr(self, n), getattr(other, n)) for n in self._fields)
+        return self is other or all(
+            _same(getattr(self, n), getattr(other, n)) for n in self._fields
+        )
 
     def __hash__(self) -> int:
         scalars = (v for v in self._arguments().values() if isinstance(v, str | int | float))

@@ -66,7 +66,9 @@ def cone(radius: float = 0.5, height: float = 1.0, segments: int = 48) -> Mesh:
     return _straight_profile([(0, y), (r, -y), (0, -y)], segments)
 
 
-def torus(radius: float = 1.0, tube_radius: float = 0.3, segments: int = 64, rings: int = 32) -> Mesh:
+def torus(
+    radius: float = 1.0, tube_radius: float = 0.3, segments: int = 64, rings: int = 32
+) -> Mesh:
     """Return a ring that lies flat; `radius` reaches the middle of the tube."""
     radius, tube = _checks.positive("radius", radius), _checks.positive("tube_radius", tube_radius)
     sin, cos = _arc(0, 360, _count("rings", rings, 3))
@@ -105,7 +107,9 @@ def _lathe(radius: Any, y: Any, normal_radius: Any, normal_y: Any, segments: int
     sin, cos = _arc(-180, 180, segments)
 
     def spin(r: Any, height: Any) -> _Array:
-        return np.stack([np.outer(r, sin), np.outer(height, np.ones_like(sin)), np.outer(r, cos)], -1)
+        return np.stack(
+            [np.outer(r, sin), np.outer(height, np.ones_like(sin)), np.outer(r, cos)], -1
+        )
 
     return spin(radius, y), spin(normal_radius, normal_y), _uv_grid(len(y), segments + 1)
 
@@ -114,7 +118,10 @@ def _straight_profile(points: list[tuple[float, float]], segments: int) -> Mesh:
     count = _count("segments", segments, 3)
     edges = zip(points, points[1:], strict=False)  # noqa: RUF007
     return _join(
-        *(_lathe((r0, r1), (y0, y1), [y0 - y1] * 2, [r1 - r0] * 2, count) for (r0, y0), (r1, y1) in edges)
+        *(
+            _lathe((r0, r1), (y0, y1), [y0 - y1] * 2, [r1 - r0] * 2, count)
+            for (r0, y0), (r1, y1) in edges
+        )
     )
 
 
