@@ -123,16 +123,13 @@ class TestRanking:
         assert_array_equal(result.pass_index, [[0, 1, 2, 3, 4]])
 
     @pytest.mark.parametrize("space", ["linear", "gamma"])
-    def test_float_colours_rank_as_they_were_given(self, space):
-        lights = lp.point_light(color=[(1, 0, 0), (0.5, 0.5, 0.5)])
-        result = classify(lights, pixel_light_count=1, color_space=space)
-        assert_allclose(result.importance, [[0.3, 0.5]], rtol=1e-6)
+    @pytest.mark.parametrize(
+        ("colors", "grey"), [([(1, 0, 0), (0.5,) * 3], 0.5), (["#ff0000", "#808080"], 128 / 255)]
+    )
+    def test_colours_rank_as_they_were_given(self, colors, grey, space):
+        result = classify(lp.point_light(color=colors), pixel_light_count=1, color_space=space)
+        assert_allclose(result.importance, [[0.3, grey]], rtol=1e-6)
         assert tiers(result) == ["vertex", "add"]
-
-    @pytest.mark.parametrize(("space", "grey"), [("linear", 0.21586), ("gamma", 128 / 255)])
-    def test_srgb_colours_rank_as_they_are_shaded(self, space, grey):
-        result = classify(lp.point_light(color=["#ff0000", "#808080"]), color_space=space)
-        assert_allclose(result.importance, [[0.3, grey]], rtol=1e-5)
 
     @pytest.mark.parametrize("falloff", ["linear", "unity", "inverse_square"])
     def test_distance_is_to_the_middle_of_the_bounds_whatever_the_falloff(self, falloff):

@@ -48,11 +48,19 @@ def test_steps_are_exposed_and_tone_mapped_as_the_image_is(tone_mapping):
     assert_array_equal(scene.debug().image(-1), scene.render())
 
 
+def wrapped(surface, light):
+    facing = lp.dot(surface.normal, light.direction) / 2 + 0.5
+    return surface.color * light.color * light.attenuation * facing
+
+
 OPAQUE_SCENES = {
     **{
         name: partial(showroom, **VARIANTS[name])
         for name in ("plain", "gamma", "teaching shader", "fog", "standard", "shadows")
     },
+    "custom": partial(
+        showroom, lambda color, **more: lp.CustomMaterial(wrapped, color=color, **more)
+    ),
     "sky": under_a_sky,
     "teaching shader under a sky": partial(under_a_sky, teaching_material),
     "teaching shader with probes": partial(under_a_sky, teaching_material, probes=True),
