@@ -24,7 +24,7 @@ static void paint_positions(Fragments *f) {
 
 static void paint_barycentrics(Fragments *f) {
     f->slack = 0;
-    interpolate_geometry(f, NEED_WEIGHTS);
+    interpolate_geometry(f, 0);
     EACH_VECTOR (v, f) {
         vfloat2 w = f->weights[v];
         f->color[v] = (vfloat3){positive_part(1.0f - w.u - w.v), w.u, w.v};
@@ -53,7 +53,7 @@ static void paint_capture(Painter *painter, int kind) {
         paint_barycentrics(f);
         break;
     case OUTPUT_UV:
-        interpolate_geometry(f, NEED_WEIGHTS | NEED_WEIGHT_STEPS);
+        interpolate_geometry(f, NEED_WEIGHT_STEPS);
         interpolate_uv(f, 0);
         EACH_VECTOR (v, f)
             f->color[v] = (vfloat3){f->uv[v].u, f->uv[v].v, splat(0)};

@@ -18,7 +18,7 @@ static vmask test_alpha(void *context, const Covered *covered) {
     store_int(f->pixel, vector_pixels(covered->vector, TILE_BLOCKS) + test->corner);
     store_int(f->face, splat_int((int32_t)covered->face));
     fragments_close(f, LANES);
-    interpolate_geometry(f, NEED_WEIGHTS | NEED_WEIGHT_STEPS);
+    interpolate_geometry(f, NEED_WEIGHT_STEPS);
     surface_albedo(f);
     return less_equal(splat(object->material->alpha_cutoff), alpha_at(f, 0));
 }

@@ -133,7 +133,7 @@ static void interpolate_from_corners(const Demoted *demoted, const DemotedLights
                                      const Fragments *f, vfloat4 *out) {
     vfloat3 colors[3] = {0};
     EACH_VECTOR (v, f) {
-        for (int k = 0; k < 3 && f->has_new_faces[v]; k++) {
+        for (int k = 0; k < 3 && has_new_faces(f, v); k++) {
             Vertices at = load_vertices(f->object, f->mesh, f->eye_from_object, f->corners[v][k]);
             colors[k] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position,
                                        scale3(at.normal, f->side[v]));

@@ -36,5 +36,5 @@ void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
                             const Object *object, const Mesh *mesh, uint32_t begin, uint32_t end)
     PER_ISA(demoted_light_vertices);
 
-/* Adds to `diffuse`. Needs the normals, the weights and, without `vertex_colors`, the face. */
+/* Adds to `diffuse`. Needs the normals and, without `vertex_colors`, the side. */
 void demoted_add(const Demoted *demoted, Fragments *f, vfloat3 *diffuse) PER_ISA(demoted_add);

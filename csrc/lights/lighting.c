@@ -51,7 +51,7 @@ static void add_pixel_light(const Lighting *lighting, ObjectLighting *plan, uint
     plan->pixel_lights[plan->pixel_light_count++] = (int32_t)light;
     plan->last_share = share;
     plan->has_local_lights |= placed->source->type != LIGHT_DIRECTIONAL;
-    plan->needs |= placed->shadow ? NEED_FACE : 0;
+    plan->needs |= placed->shadow ? NEED_FACE_NORMAL : 0;
 }
 
 static void plan_pixel_lights(const Planning *work, const Tiers *tiers, ObjectLighting *plan) {
@@ -77,7 +77,6 @@ static void plan_demoted_lights(const Planning *work, size_t index, const Tiers 
         return;
     *demoted = (Demoted){0};
     demoted_collect(&lighting->table, tiers, &lighting->viewpoint, WHOLE_IMAGE, &demoted->all);
-    plan->needs |= NEED_WEIGHTS;
     if ((plan->terms & both) != both || lighting->selection.light != EVERY) {
         DemotedLights *part = task_allocate(work->task, work->arena, sizeof *part);
         if (part)
@@ -170,7 +169,7 @@ static bool store_vertex_colors(Planning *work, Team team) {
             plan->demoted->vertex_colors =
                 task_allocate(team.task, work->arena, sizeof(float[3]) * *vertices);
         else if (work->draws[k].mesh && plan->demoted)
-            plan->needs |= NEED_FACE;
+            plan->needs |= NEED_SIDE;
     }
     return parallel_pieces(team, work->stored_vertices, count, VERTICES_PER_JOB, light_vertices,
                            work);

@@ -4,15 +4,17 @@
 
 #include "lights/lighting.h"
 #include "shade/interpreter.h"
+#include "shade/brdf.h"
 
 typedef struct {
     vfloat3 lobe_axis[BATCH_VECTORS]; /* the mirrored view direction; for Blinn-Phong, unmirrored */
-    vfloat cosine[BATCH_VECTORS], attenuation[BATCH_VECTORS];
+    vfloat cosine[BATCH_VECTORS], per_distance[BATCH_VECTORS], inverse_distance[BATCH_VECTORS];
 } PhongScratch;
 
 typedef struct {
     vfloat3 to_eye[BATCH_VECTORS], diffuse_color[BATCH_VECTORS], reflectance[BATCH_VECTORS];
-    vfloat roughness[BATCH_VECTORS], n_dot_v[BATCH_VECTORS], view_weight[BATCH_VECTORS];
+    vfloat roughness[BATCH_VECTORS], view_weight[BATCH_VECTORS];
+    Microfacets microfacets[BATCH_VECTORS];
     vfloat grazing[BATCH_VECTORS];
 } StandardScratch;
 

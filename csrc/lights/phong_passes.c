@@ -17,23 +17,28 @@ static void begin(Shading *restrict s) {
 }
 
 /* Returns the vectors that have a highlight, most having none. */
-INLINE VectorSet add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight, bool wraps) {
+INLINE VectorSet add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight,
+                             bool wraps) {
     const Fragments *f = &s->fragments;
     const vfloat least_highlight = splat(s->material->least_highlight);
     VectorSet shining = 0;
-    EACH_VECTOR(v, f) {
+    EACH_VECTOR (v, f) {
         Incident in = incident_light(&light, f, v);
-        vfloat n_dot_l = dot(f->normal[v], in.offset) * in.inverse_distance;
-        vfloat received = (wraps ? half_lambert(n_dot_l) : lambert(n_dot_l)) * in.attenuation;
+        vfloat height = dot(f->normal[v], in.offset);
+        vfloat received = wraps ? half_lambert(height * in.inverse_distance) * in.attenuation
+                                : lambert(height) * in.per_distance;
         s->diffuse[v] = along3(in.color, received, s->diffuse[v]);
         if (highlight == HIGHLIGHT_NONE)
             continue;
         vfloat3 axis = s->phong.lobe_axis[v];
-        vfloat cosine = highlight == HIGHLIGHT_PHONG ? dot(axis, in.offset) * in.inverse_distance
-                                                     : halfway_cosine(f->normal[v], incident_direction(&in), axis);
+        vfloat cosine = highlight == HIGHLIGHT_PHONG
+                            ? dot(axis, in.offset) * in.inverse_distance
+                            : halfway_cosine(f->normal[v], incident_direction(&in), axis);
         s->phong.cosine[v] = cosine;
-        s->phong.attenuation[v] = in.attenuation;
-        shining |= (VectorSet)any(less(least_highlight, cosine) & less(splat(0), in.attenuation)) << v;
+        s->phong.per_distance[v] = in.per_distance;
+        s->phong.inverse_distance[v] = in.inverse_distance;
+        shining |= (VectorSet)any(less(least_highlight, cosine) & less(splat(0), in.per_distance))
+                   << v;
     }
     return shining;
 }
@@ -45,8 +50,9 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, VectorS
     for (; shining; shining &= shining - 1) {
         const int v = first_vector(shining);
         vfloat cosine = s->phong.cosine[v];
+        vfloat attenuation = s->phong.per_distance[v] / s->phong.inverse_distance[v];
         vfloat strength = choose(less(least_highlight, cosine),
-                                 highlight_power(cosine, shininess) * s->phong.attenuation[v], splat(0));
+                                 highlight_power(cosine, shininess) * attenuation, splat(0));
         vfloat3 tinted = light->cookie ? mul3(color, xyz(light->cookie[v])) : color;
         s->fragments.color[v] = along3(tinted, strength, s->fragments.color[v]);
     }
@@ -54,7 +60,8 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, VectorS
 
 static void add_light(Shading *s, const PixelLight *light) {
     const Material *material = s->material;
-    bool is_usual = material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
+    bool is_usual =
+        material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
     VectorSet shining;
     if (is_usual && light->is_directional)
         shining = add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false);

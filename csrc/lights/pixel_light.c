@@ -102,10 +102,7 @@ bool pixel_light_prepare(const PlacedLight *placed, float share, const Fragments
         light->cookie = masks->cookie;
     }
     if (placed->shadow && object_takes_shadows(f->object)) {
-        EACH_VECTOR (v, f) {
-            vmask lit = light->cone ? less(splat(0), light->cone[v]) : first_lanes(LANES);
-            masks->shadow[v] = shadow_visibility(placed->shadow, f, v, lit);
-        }
+        shadow_visibility(placed->shadow, f, light->cone, masks->shadow);
         light->shadow = masks->shadow;
     }
     return true;

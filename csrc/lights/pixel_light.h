@@ -65,6 +65,7 @@ typedef struct {
     vfloat inverse_distance; /* makes `offset` a unit vector */
     vfloat reach;            /* falloff and cone: exactly zero wherever the light may be culled */
     vfloat attenuation;      /* and shadow */
+    vfloat per_distance;     /* attenuation * inverse_distance, which is often cheaper */
     vfloat3 color;           /* times the cookie */
 } Incident;
 
@@ -79,6 +80,10 @@ INLINE Incident incident_light(const PixelLight *light, const Fragments *f, int 
     if (light->cone)
         in.reach *= light->cone[v];
     in.attenuation = light->shadow ? in.reach * light->shadow[v] : in.reach;
+    in.per_distance = in.attenuation * in.inverse_distance;
+    if (!light->is_directional && light->falloff == FALLOFF_LINEAR && !light->cone &&
+        !light->shadow)
+        in.per_distance = positive_part(in.inverse_distance - light->inverse_range);
     if (light->cookie)
         in.color = mul3(in.color, xyz(light->cookie[v]));
     return in;

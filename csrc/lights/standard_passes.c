@@ -1,7 +1,6 @@
 /* Unity's Standard shader, in its metallic workflow. */
 #include "lights/models.h"
 #include "lights/reflections.h"
-#include "shade/brdf.h"
 #include "shade/sampling.h"
 
 static void set_up_surface(Shading *restrict s) {
@@ -24,8 +23,9 @@ static void set_up_surface(Shading *restrict s) {
         surface->grazing[v] = saturate(2.0f - roughness - scattered);
         surface->roughness[v] = roughness;
         surface->to_eye[v] = toward_eye(f->viewpoint, f->position[v]);
-        surface->n_dot_v[v] = vabs(dot(f->normal[v], surface->to_eye[v]));
-        surface->view_weight[v] = schlick_weight(surface->n_dot_v[v]);
+        vfloat n_dot_v = vabs(dot(f->normal[v], surface->to_eye[v]));
+        surface->view_weight[v] = schlick_weight(n_dot_v);
+        surface->microfacets[v] = microfacets(n_dot_v, ggx_alpha(roughness));
         f->color[v] = fma3(surface->diffuse_color[v], s->diffuse[v], f->color[v]);
         if (material->blend_mode == BLEND_PREMULTIPLIED)
             s->opacity[v] = vfma(s->opacity[v], scattered, 1.0f - scattered);
@@ -57,31 +57,42 @@ static void begin(Shading *s) {
         add_reflections(s);
 }
 
-/* What the second loop of add_light needs of a vector that the light reaches. */
+/* What the later loops of add_light need of a vector that the light reaches. */
 typedef struct {
+    vfloat3 halfway;
     vfloat n_dot_l, n_dot_h, l_dot_h, attenuation;
 } Angles;
 
-INLINE VectorSet find_angles(const Shading *s, PixelLight light, Angles *restrict angles) {
+INLINE VectorSet find_directions(const Shading *s, PixelLight light, Angles *restrict angles) {
     const Fragments *f = &s->fragments;
     VectorSet reached = 0;
     EACH_VECTOR (v, f) {
         Incident in = incident_light(&light, f, v);
-        vfloat3 to_light = incident_direction(&in), halfway = add3(to_light, s->standard.to_eye[v]);
-        vfloat square = dot(halfway, halfway),
-               inverse_length = inverse_sqrt(vmax(square, splat(0.001f)));
-        vfloat n_dot_l = saturate(dot(f->normal[v], to_light));
-        /* For unit l and v, l.(l + v) is half of |l + v|^2. */
-        angles[v] = (Angles){n_dot_l, saturate(dot(f->normal[v], halfway) * inverse_length),
-                                 0.5f * square * inverse_length, in.attenuation};
+        vfloat n_dot_l = dot(f->normal[v], in.offset) * in.inverse_distance;
+        angles[v].halfway = along3(in.offset, in.inverse_distance, s->standard.to_eye[v]);
+        angles[v].n_dot_l = positive_part(n_dot_l);
+        angles[v].attenuation = in.attenuation;
         reached |= (VectorSet)any(less(splat(0), n_dot_l) & less(splat(0), in.attenuation)) << v;
     }
     return reached;
 }
 
+INLINE void find_half_angles(const Fragments *f, VectorSet reached, Angles *restrict angles) {
+    for (; reached; reached &= reached - 1) {
+        const int v = first_vector(reached);
+        vfloat3 halfway = angles[v].halfway;
+        vfloat square = dot(halfway, halfway),
+               inverse_length = inverse_sqrt(vmax(square, splat(0.001f)));
+        angles[v].n_dot_h = saturate(dot(f->normal[v], halfway) * inverse_length);
+        /* For unit l and v, l.(l + v) is half of |l + v|^2. */
+        angles[v].l_dot_h = 0.5f * square * inverse_length;
+    }
+}
+
 static void add_light(Shading *restrict s, const PixelLight *light) {
     Angles angles[BATCH_VECTORS];
-    VectorSet reached = find_angles(s, *light, angles);
+    VectorSet reached = find_directions(s, *light, angles);
+    find_half_angles(&s->fragments, reached, angles);
     const StandardScratch *surface = &s->standard;
     const bool gamma = s->lighting->scene->gamma, may_be_black = s->material->metallic == 1;
     const vfloat3 color = splat3(light->color);
@@ -92,8 +103,7 @@ static void add_light(Shading *restrict s, const PixelLight *light) {
         vfloat diffuse =
             disney_diffuse(a.n_dot_l, surface->view_weight[v], a.l_dot_h, surface->roughness[v]) *
             a.attenuation;
-        vfloat specular = ggx_specular(a.n_dot_l, surface->n_dot_v[v], a.n_dot_h,
-                                       ggx_alpha(surface->roughness[v]));
+        vfloat specular = ggx_specular(&surface->microfacets[v], a.n_dot_l, a.n_dot_h);
         if (gamma)
             specular = vsqrt(vmax(specular, splat(1e-4f)));
         specular *= a.n_dot_l * a.attenuation;

@@ -8,6 +8,7 @@
  *   vfma(a, b, c)           a * b + c, rounded once
  *   vmin, vmax(a, b)        a < b ? a : b, and a > b ? a : b: a NaN in `a` gives `b`
  *   vsqrt, vfloor, imin, imax
+ *   scale_halves(a, b)      a * b >> 16, for each unsigned 16-bit half of a lane
  *   less, less_equal, equal, int_less, int_equal
  *   choose(mask, a, b)      a where the mask is set, else b
  *   mask_bits, mask_from_bits

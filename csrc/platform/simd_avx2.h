@@ -13,6 +13,10 @@ INLINE vfloat vfloor(vfloat v) { return _mm256_floor_ps(v); }
 INLINE vint imin(vint a, vint b) { return (vint)_mm256_min_epi32((__m256i)a, (__m256i)b); }
 INLINE vint imax(vint a, vint b) { return (vint)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 
+INLINE vuint scale_halves(vuint a, vuint b) {
+    return (vuint)_mm256_mulhi_epu16((__m256i)a, (__m256i)b);
+}
+
 #include "platform/simd_compare.h"
 
 INLINE vfloat choose(vmask mask, vfloat a, vfloat b) {

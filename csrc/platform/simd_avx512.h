@@ -13,6 +13,10 @@ INLINE vfloat vfloor(vfloat v) { return _mm512_floor_ps(v); }
 INLINE vint imin(vint a, vint b) { return (vint)_mm512_min_epi32((__m512i)a, (__m512i)b); }
 INLINE vint imax(vint a, vint b) { return (vint)_mm512_max_epi32((__m512i)a, (__m512i)b); }
 
+INLINE vuint scale_halves(vuint a, vuint b) {
+    return (vuint)_mm512_mulhi_epu16((__m512i)a, (__m512i)b);
+}
+
 INLINE vmask less(vfloat a, vfloat b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 INLINE vmask less_equal(vfloat a, vfloat b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 INLINE vmask equal(vfloat a, vfloat b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }

@@ -18,6 +18,13 @@ static double plane_distance(const View *view, int plane, const double p[3]) {
     return CLIP_LIMIT * (view->orthographic ? 1 : p[2]) + (plane % 2 ? coordinate : -coordinate);
 }
 
+static bool crosses_plane(const View *view, int plane, const Outline *outline) {
+    bool crosses = false;
+    for (int k = 0; k < outline->count; k++)
+        crosses |= plane_distance(view, plane, outline->corner[k]) < 0;
+    return crosses;
+}
+
 /* Sutherland and Hodgman, "Reentrant polygon clipping", 1974. */
 static Outline clip_to_plane(const View *view, int plane, const Outline *outline) {
     Outline kept = {0};
@@ -54,7 +61,8 @@ Polygon clip_face(const View *view, const Draw *draw, uint32_t face) {
             return (Polygon){0};
     }
     for (int plane = 0; plane < 5; plane++)
-        outline = clip_to_plane(view, plane, &outline);
+        if (crosses_plane(view, plane, &outline))
+            outline = clip_to_plane(view, plane, &outline);
 
     /* Corners that were kept go through the usual snapping, and so meet their neighbours. */
     Polygon polygon = {.count = outline.count};

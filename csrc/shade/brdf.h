@@ -23,14 +23,24 @@ INLINE vfloat disney_diffuse(vfloat n_dot_l, vfloat view_weight, vfloat l_dot_h,
            vfma(grazing_gain, view_weight, splat(1));
 }
 
-/* Pi times GGX (Walter et al., 2007) times the joint Smith visibility (Heitz, 2014) in Unity's
- * approximation, over one division. The small constants are Unity's, and keep it finite. */
-INLINE vfloat ggx_specular(vfloat n_dot_l, vfloat n_dot_v, vfloat n_dot_h, vfloat alpha) {
-    vfloat masking = vfma(n_dot_l, mix(n_dot_v, splat(1), alpha),
-                          vfma(n_dot_v, mix(n_dot_l, splat(1), alpha), splat(1e-5f)));
-    vfloat alpha_2 = alpha * alpha;
-    vfloat spread = vfma(vfma(n_dot_h, alpha_2, -n_dot_h), n_dot_h, splat(1));
-    return 0.5f * alpha_2 / (masking * vfma(spread, spread, splat(1e-7f)));
+/* The denominator of the joint Smith visibility (Heitz, 2014), in Unity's approximation, is linear
+ * in n.l. This is all of it, and of GGX, that does not depend on the light. */
+typedef struct {
+    vfloat alpha_2, masking_slope, masking_floor;
+} Microfacets;
+
+INLINE Microfacets microfacets(vfloat n_dot_v, vfloat alpha) {
+    vfloat smoothness = 1.0f - alpha;
+    return (Microfacets){alpha * alpha, vfma(n_dot_v + n_dot_v, smoothness, alpha),
+                         vfma(n_dot_v, alpha, splat(1e-5f))};
+}
+
+/* Pi times GGX (Walter et al., 2007) times that visibility, over one division. The small constants
+ * are Unity's, and keep it finite. */
+INLINE vfloat ggx_specular(const Microfacets *m, vfloat n_dot_l, vfloat n_dot_h) {
+    vfloat masking = vfma(n_dot_l, m->masking_slope, m->masking_floor);
+    vfloat spread = vfma(vfma(n_dot_h, m->alpha_2, -n_dot_h), n_dot_h, splat(1));
+    return m->alpha_2 / ((masking + masking) * vfma(spread, spread, splat(1e-7f)));
 }
 
 /* The share of the environment that a rough surface still mirrors. */

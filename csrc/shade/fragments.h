@@ -9,18 +9,17 @@
 
 enum { BATCH_SIZE = 256, BATCH_VECTORS = BATCH_SIZE / LANES };
 
-/* Bit v stands for vector v. A list would do, but its stores have addresses that are known late,
- * which holds up later loads on processors that do not speculate past stores. */
+/* Bit v stands for vector v. Unlike a list, it needs no store whose address waits on shading. */
 typedef uint64_t VectorSet;
 _Static_assert(BATCH_VECTORS <= 64, "a VectorSet must hold a batch");
 INLINE int first_vector(VectorSet set) { return __builtin_ctzll(set); }
 
-/* What interpolation should fill in besides the position. */
+/* What interpolation should fill in besides the position and the weights. */
 typedef enum {
     NEED_NORMAL = 1 << 0,
-    NEED_WEIGHTS = 1 << 1, /* to interpolate any other attribute */
-    NEED_WEIGHT_STEPS = 1 << 2,
-    NEED_FACE = 1 << 3, /* face_normal and side */
+    NEED_WEIGHT_STEPS = 1 << 1,
+    NEED_SIDE = 1 << 2,
+    NEED_FACE_NORMAL = 1 << 3,
     NEED_DEPTH = 1 << 4,
 } Need;
 
@@ -46,7 +45,7 @@ typedef struct {
 
     /* From interpolate.h. `corners` is set only where a vector's faces differ from the last's. */
     vfloat3 position[BATCH_VECTORS], normal[BATCH_VECTORS];
-    bool has_new_faces[BATCH_VECTORS];
+    VectorSet new_faces;
     vint corners[BATCH_VECTORS][3];
     vfloat2 weights[BATCH_VECTORS]; /* of corners 1 and 2 */
     Steps weight_steps[BATCH_VECTORS];
@@ -84,6 +83,7 @@ INLINE void fragments_close(Fragments *f, uint32_t count) {
     }
 }
 
+INLINE bool has_new_faces(const Fragments *f, int v) { return f->new_faces >> v & 1; }
 INLINE vint fragment_pixels(const Fragments *f, int v) { return ((const vint *)f->pixel)[v]; }
 INLINE vint fragment_faces(const Fragments *f, int v) { return ((const vint *)f->face)[v]; }
 INLINE vfloat3 albedo_at(const Fragments *f, int v) { return xyz(f->albedo[v & f->albedo_mask]); }

@@ -3,24 +3,18 @@
 /* One triangle per lane, ready to meet rays (Moeller and Trumbore, 1997). What does not vary from
  * ray to ray is folded in: the origin in perspective, and otherwise the direction. */
 typedef struct {
-    vint corners[3];
     vfloat3 first, edge_1, edge_2;
     vfloat3 to_u, to_v, inward; /* `inward` is edge_2 x edge_1 */
     vfloat height;              /* inward . first, or inward . direction if orthographic */
-    vfloat3 normal, normal_edge_1, normal_edge_2;
 } Facets;
 
-INLINE Facets load_facets(const Fragments *f, vint faces, bool orthographic, uint32_t needs) {
-    const Object *object = f->object;
-    vfloat3 indices = gather3((const float *)f->mesh->faces, faces);
-    Facets t = {.corners = {(vint)indices.x, (vint)indices.y, (vint)indices.z}};
-    vfloat3 p[3], n[3];
+INLINE Facets load_facets(const Fragments *f, const vint corners[3], bool orthographic) {
+    vfloat3 p[3];
     UNROLLED for (int k = 0; k < 3; k++) p[k] =
-        gather3(f->mesh->attributes[ATTRIBUTE_POSITION], t.corners[k]);
-    t.edge_1 = sub3(p[1], p[0]);
-    t.edge_2 = sub3(p[2], p[0]);
+        gather3(f->mesh->attributes[ATTRIBUTE_POSITION], corners[k]);
+    Facets t = {.edge_1 = sub3(p[1], p[0]), .edge_2 = sub3(p[2], p[0])};
     const float (*matrix)[4] = f->eye_from_object;
-    if (object->only_moves) {
+    if (f->object->only_moves) {
         t.first = add3(p[0], splat3((float[]){matrix[0][3], matrix[1][3], matrix[2][3]}));
     } else {
         t.first = transform_point(matrix, p[0]);
@@ -32,18 +26,6 @@ INLINE Facets load_facets(const Fragments *f, vint faces, bool orthographic, uin
     t.to_v = cross(t.edge_1, fixed);
     t.inward = cross(t.edge_2, t.edge_1);
     t.height = dot(t.inward, fixed);
-
-    if (needs & NEED_NORMAL) {
-        /* A rotation commutes with interpolation, so it can wait and be done once. */
-        UNROLLED for (int k = 0; k < 3; k++) {
-            n[k] = gather3(f->mesh->attributes[ATTRIBUTE_NORMAL], t.corners[k]);
-            if (!object->keeps_angles)
-                n[k] = world_normal(object, n[k]);
-        }
-        t.normal = n[0];
-        t.normal_edge_1 = sub3(n[1], n[0]);
-        t.normal_edge_2 = sub3(n[2], n[0]);
-    }
     return t;
 }
 
@@ -109,18 +91,6 @@ INLINE vfloat side_seen(const Fragments *f, const Facets *t) {
     return choose(less(t->height, splat(0)), splat(-front), splat(front));
 }
 
-INLINE vfloat3 smooth_normal(const Fragments *f, const Facets *t, vfloat2 weights) {
-    vfloat3 normal = weigh3(t->normal, t->normal_edge_1, t->normal_edge_2, weights);
-    if (f->object->keeps_angles)
-        normal = world_normal(f->object, normal);
-    vfloat square = dot(normal, normal), scale = inverse_sqrt(square);
-    if (f->object->material->double_sided)
-        scale *= side_seen(f, t);
-    normal = scale3(normal, scale);
-    vmask usable = less(splat(0x1p-40f), square);
-    return UNLIKELY(!all(usable)) ? choose3(usable, normal, normal_toward_eye(t)) : normal;
-}
-
 /* A face that squarely faces the camera gets exactly one depth. */
 INLINE vfloat exact_depth(const Fragments *f, const Facets *t, vfloat depth) {
     vfloat3 row = splat3(f->viewpoint->depth_row);
@@ -128,43 +98,110 @@ INLINE vfloat exact_depth(const Fragments *f, const Facets *t, vfloat depth) {
     return choose(level, dot(row, t->first), depth);
 }
 
-INLINE void interpolate_as(Fragments *restrict f, bool orthographic, uint32_t needs) {
-    for (int v = 0, vectors = f->vectors; v < vectors;) {
-        const vint faces = fragment_faces(f, v);
-        const Facets t = load_facets(f, faces, orthographic, needs);
-        const int first = v;
-        if (needs & NEED_WEIGHTS)
-            UNROLLED for (int k = 0; k < 3; k++) f->corners[v][k] = t.corners[k];
-        do {
-            Hit hit = meet_rays(f, &t, fragment_pixels(f, v), orthographic);
-            f->position[v] = hit.position;
-            if (needs & NEED_NORMAL)
-                f->normal[v] = smooth_normal(f, &t, hit.weights);
-            if (needs & NEED_WEIGHTS) {
-                f->weights[v] = hit.weights;
-                f->has_new_faces[v] = v == first;
-            }
-            if (needs & NEED_WEIGHT_STEPS)
-                f->weight_steps[v] =
-                    (Steps){weight_step(&t, &hit, f->viewpoint->ray_per_x, orthographic),
-                            weight_step(&t, &hit, f->viewpoint->ray_per_y, orthographic)};
-            if (needs & NEED_FACE) {
-                f->face_normal[v] = v == first ? normal_toward_eye(&t) : f->face_normal[first];
-                f->side[v] = side_seen(f, &t);
-            }
-            if (needs & NEED_DEPTH)
-                f->depth[v] = exact_depth(f, &t, hit.depth);
-        } while (++v < vectors && all(int_equal(fragment_faces(f, v), faces)));
+/* The vectors from `first` up to the one that is returned all have the same faces. */
+INLINE int end_of_run(const Fragments *f, int first) {
+    VectorSet later = f->new_faces >> first >> 1;
+    return later ? first + 1 + first_vector(later) : f->vectors;
+}
+
+INLINE void find_corners(Fragments *restrict f) {
+    VectorSet new_faces = 1;
+    for (int v = 1; v < f->vectors; v++)
+        new_faces |= (VectorSet)!all(int_equal(fragment_faces(f, v), fragment_faces(f, v - 1)))
+                     << v;
+    f->new_faces = new_faces;
+    for (; new_faces; new_faces &= new_faces - 1) {
+        const int v = first_vector(new_faces);
+        vfloat3 indices = gather3((const float *)f->mesh->faces, fragment_faces(f, v));
+        f->corners[v][0] = (vint)indices.x;
+        f->corners[v][1] = (vint)indices.y;
+        f->corners[v][2] = (vint)indices.z;
     }
 }
 
+INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) {
+    const Viewpoint *viewpoint = f->viewpoint;
+    for (int v = 0, vectors = f->vectors; v < vectors;) {
+        const Facets t = load_facets(f, f->corners[v], orthographic);
+        const int end = end_of_run(f, v);
+        if (needs & NEED_FACE_NORMAL) {
+            const vfloat3 normal = normal_toward_eye(&t);
+            for (int each = v; each < end; each++)
+                f->face_normal[each] = normal;
+        }
+        do {
+            Hit hit = meet_rays(f, &t, fragment_pixels(f, v), orthographic);
+            f->position[v] = hit.position;
+            f->weights[v] = hit.weights;
+            if (needs & NEED_WEIGHT_STEPS)
+                f->weight_steps[v] =
+                    (Steps){weight_step(&t, &hit, viewpoint->ray_per_x, orthographic),
+                            weight_step(&t, &hit, viewpoint->ray_per_y, orthographic)};
+            if (needs & NEED_SIDE)
+                f->side[v] = side_seen(f, &t);
+            if (needs & NEED_DEPTH)
+                f->depth[v] = exact_depth(f, &t, hit.depth);
+        } while (++v < end);
+    }
+}
+
+/* Where the mesh's normals are zero or cancel, the face's own stands in. */
+static NOINLINE vfloat3 mend_normal(const Fragments *f, int v, vmask usable, vfloat3 normal) {
+    while (!has_new_faces(f, v))
+        v--;
+    Facets t = load_facets(f, f->corners[v], f->viewpoint->orthographic);
+    return choose3(usable, normal, normal_toward_eye(&t));
+}
+
+/* A rotation commutes with interpolation, so it waits until here and is done once. */
+INLINE vfloat3 finish_normal(const Fragments *f, int v, vfloat3 normal) {
+    if (f->object->keeps_angles)
+        normal = world_normal(f->object, normal);
+    vfloat square = dot(normal, normal), scale = inverse_sqrt(square);
+    normal = scale3(normal, f->object->material->double_sided ? scale * f->side[v] : scale);
+    vmask usable = less(splat(0x1p-40f), square);
+    return UNLIKELY(!all(usable)) ? mend_normal(f, v, usable, normal) : normal;
+}
+
+INLINE vmask is_zero(vfloat3 v) { return equal(vabs(v.x) + vabs(v.y) + vabs(v.z), splat(0)); }
+
+INLINE void interpolate_normals(Fragments *restrict f) {
+    for (int v = 0, vectors = f->vectors; v < vectors;) {
+        vfloat3 n[3];
+        UNROLLED for (int k = 0; k < 3; k++) {
+            n[k] = gather3(f->mesh->attributes[ATTRIBUTE_NORMAL], f->corners[v][k]);
+            if (!f->object->keeps_angles)
+                n[k] = world_normal(f->object, n[k]);
+        }
+        /* Adding zero turns -0 into the +0 that interpolation would make of it. */
+        const vfloat3 first = add3(n[0], same3(splat(0))), edge_1 = sub3(n[1], n[0]),
+                      edge_2 = sub3(n[2], n[0]);
+        const int end = end_of_run(f, v);
+        if (end == vectors && v == 0 && all(is_zero(edge_1) & is_zero(edge_2))) {
+            fill3(f, f->normal, finish_normal(f, 0, first));
+            return;
+        }
+        do
+            f->normal[v] = weigh3(first, edge_1, edge_2, f->weights[v]);
+        while (++v < end);
+    }
+    EACH_VECTOR (v, f)
+        f->normal[v] = finish_normal(f, v, f->normal[v]);
+}
+
+/* Short loops, one after another, let the processor overlap many more gathers than one long one. */
 void interpolate_geometry(Fragments *f, uint32_t needs) {
+    if (needs & NEED_NORMAL && f->object->material->double_sided)
+        needs |= NEED_SIDE;
+    find_corners(f);
     if (f->viewpoint->orthographic)
-        interpolate_as(f, true, needs);
+        locate_as(f, true, needs);
     else if (needs == NEED_NORMAL)
-        interpolate_as(f, false, NEED_NORMAL);
+        locate_as(f, false, 0);
     else
-        interpolate_as(f, false, needs);
+        locate_as(f, false, needs);
+    if (needs & NEED_NORMAL)
+        interpolate_normals(f);
 }
 
 /* An attribute at a triangle's first corner, and its change along the two edges from there. */
@@ -183,7 +220,7 @@ INLINE Spread load_spread(const float *rows, int width, const vint corners[3]) {
 INLINE void interpolate_width(const Fragments *f, const float *rows, int width, vfloat4 *out) {
     Spread s = {0};
     EACH_VECTOR (v, f) {
-        if (f->has_new_faces[v])
+        if (has_new_faces(f, v))
             s = load_spread(rows, width, f->corners[v]);
         out[v].x = weigh(s.first.x, s.edge_1.x, s.edge_2.x, f->weights[v]);
         out[v].y = weigh(s.first.y, s.edge_1.y, s.edge_2.y, f->weights[v]);
@@ -214,7 +251,7 @@ void interpolate_uv(Fragments *f, int uv_set) {
     const vfloat4 zero = {0};
     Spread s = {0};
     EACH_VECTOR (v, f) {
-        if (rows && f->has_new_faces[v])
+        if (rows && has_new_faces(f, v))
             s = load_spread(rows, 2, f->corners[v]);
         f->uv[v] = uv_from(s.first, &s, f->weights[v]);
         f->uv_steps[v] = (Steps){uv_from(zero, &s, f->weight_steps[v].per_x),

@@ -8,11 +8,11 @@
 /* `needs` is a set of Need. */
 void interpolate_geometry(Fragments *f, uint32_t needs) PER_ISA(interpolate_geometry);
 
-/* The rest need the weights. `rows` has `width` floats for each vertex; it may be 2, 3 or 4. */
+/* `rows` has `width` floats for each vertex; it may be 2, 3 or 4. */
 void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out)
     PER_ISA(interpolate_rows);
 
-/* Fills `uv` and `uv_steps`, unless they hold this set already. Needs the weights' steps too. */
+/* Fills `uv` and `uv_steps`, unless they hold this set already. Needs the weights' steps. */
 void interpolate_uv(Fragments *f, int uv_set) PER_ISA(interpolate_uv);
 
 INLINE vfloat weigh(vfloat first, vfloat edge_1, vfloat edge_2, vfloat2 weights) {

@@ -24,6 +24,6 @@ typedef struct {
     float strength;
 } Shadow;
 
-/* The share of the light that arrives, for the `active` lanes. Needs the face normals. */
-vfloat shadow_visibility(const Shadow *shadow, const Fragments *f, int v, vmask active)
+/* The share of the light that arrives, wherever `cone` is NULL or not 0. Needs the face normals. */
+void shadow_visibility(const Shadow *shadow, const Fragments *f, const vfloat *cone, vfloat *out)
     PER_ISA(shadow_visibility);

@@ -8,9 +8,8 @@ uint32_t surface_needs(const Object *object) {
     bool has_maps = object->lightmap.texture;
     for (int slot = 0; slot < MAP_COUNT; slot++)
         has_maps |= material->maps[slot].texture != NULL;
-    return (has_maps ? NEED_WEIGHTS | NEED_WEIGHT_STEPS : 0) |
-           (object->mesh->attributes[ATTRIBUTE_COLOR] ? NEED_WEIGHTS : 0) |
-           (material->maps[MAP_NORMAL].texture ? NEED_NORMAL | NEED_FACE : 0);
+    return (has_maps ? NEED_WEIGHT_STEPS : 0) |
+           (material->maps[MAP_NORMAL].texture ? NEED_NORMAL | NEED_SIDE : 0);
 }
 
 static void tint_albedo(Fragments *f) {
@@ -75,7 +74,7 @@ INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners
 static void derived_tangents(const Fragments *f, const float *uvs, vfloat4 *out) {
     MapAxes axes = {0};
     EACH_VECTOR (v, f) {
-        if (uvs && f->has_new_faces[v])
+        if (uvs && has_new_faces(f, v))
             axes = map_axes(f, uvs, f->corners[v]);
         vfloat3 n = f->normal[v], t = normalize(along3(n, -dot(n, axes.right), axes.right));
         vfloat handedness = sign_of(dot(cross(n, t), axes.up));

@@ -10,7 +10,7 @@ uint32_t surface_needs(const Object *object) PER_ISA(surface_needs);
 void surface_albedo(Fragments *f) PER_ISA(surface_albedo);
 
 /* Unit tangents, with the handedness in w, for the side that is seen. They are the mesh's own or
- * else point along rising u. Needs the normal, the weights and the face. */
+ * else point along rising u. Needs the normal and the side. */
 void surface_tangents(const Fragments *f, int uv_set, vfloat4 *out) PER_ISA(surface_tangents);
 
 /* Bends `normal` by the normal map, if there is one. */
