@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "raster/clusters.h"
+#include "scene/mesh_lanes.h"
 
 enum { ROWS_PER_JOB = 1 << 13 };
 
@@ -126,7 +126,7 @@ static bool compute_normals(Team team, Mesh *mesh) {
         if (first % ROWS_PER_JOB == 0 && task_stopped(team.task))
             return false;
         vfloat3 p[3];
-        gather_corners(mesh, first, mesh->face_count, p);
+        gather_triangles(mesh, run_of(first, mesh->face_count), p);
         vfloat3 area = cross(sub3(p[1], p[0]), sub3(p[2], p[0]));
         for (size_t lane = 0; lane < MIN(mesh->face_count - first, LANES); lane++) {
             UNROLLED for (int k = 0; k < 3; k++) {

@@ -1,6 +1,7 @@
 #include "lights/demoted.h"
 
 #include "lights/falloff.h"
+#include "scene/mesh_lanes.h"
 #include "shade/interpolate.h"
 
 /* Light k goes into partial sum k % 16 at any lane width, which fixes the order of rounding. */
@@ -120,7 +121,7 @@ void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
     float eye_from_object[3][4];
     map_to_eye(viewpoint, &object->world_from_object, eye_from_object);
     for (uint32_t first = begin; first < end; first += LANES) {
-        vint indices = imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
+        vint indices = run_of(first, end);
         Vertices at = load_vertices(object, mesh, eye_from_object, indices);
         vfloat3 color =
             light_vertices(&demoted->all, &demoted->all, splits_sh(object), at.position, at.normal);

@@ -99,7 +99,7 @@ static void bin_clipped_face(const Binner *binner, uint32_t face) {
 
 static void bin_faces(const Binner *binner, uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += LANES) {
-        vint faces = imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
+        vint faces = run_of(first, end);
         Triangles t = project_faces(binner->view, binner->draw, faces, first_lanes(end - first));
         vint rectangles = tile_rectangles(binner->view, t.low, t.high);
         uint32_t each[LANES];

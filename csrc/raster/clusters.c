@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "scene/mesh_lanes.h"
+
 enum {
     DRAWS_BEFORE_CLUSTERING = 2,
     LEAST_FACES = 2 * CLUSTER_FACES,
@@ -37,7 +39,7 @@ static void make_keys(void *context, size_t begin, size_t end, int worker) {
     }
     for (uint32_t first = (uint32_t)begin; first < end; first += LANES) {
         vfloat3 p[3];
-        gather_corners(work->source, first, (uint32_t)end, p);
+        gather_triangles(work->source, run_of(first, (uint32_t)end), p);
         vfloat3 center = scale3(add3(add3(p[0], p[1]), p[2]), splat(1.0f / 3));
         vfloat3 cell = scale3(sub3(center, splat3(low)), splat((1 << MORTON_BITS) / size));
         vint code = spread_bits(cell.x) << 2 | spread_bits(cell.y) << 1 | spread_bits(cell.z);
@@ -146,7 +148,7 @@ static void measure_cluster(Mesh *mesh, size_t cluster) {
     int vectors = 0;
     for (uint32_t first = begin; first < end; first += LANES, vectors++) {
         vfloat3 p[3];
-        gather_corners(mesh, first, end, p);
+        gather_triangles(mesh, run_of(first, end), p);
         low = min3(low, min3(p[0], min3(p[1], p[2])));
         high = max3(high, max3(p[0], max3(p[1], p[2])));
         /* A face with two equal corners is never drawn. */

@@ -53,12 +53,15 @@ INLINE void draw_sample(const Canvas *canvas, SamplePlane *plane, DrawMode mode,
     if (mode == DRAW_VISITED) {
         pending->inside[sample] = inside;
         pending->closeness[sample] = closeness;
-    } else if (mode == DRAW_DEPTH) {
-        vfloat held = plane->closeness[vector];
-        plane->closeness[vector] = choose(inside, vmax(closeness, held), held);
     } else {
-        vmask passing = passing_samples(canvas, plane, vector, triangle, inside, closeness);
-        write_samples(plane, vector, triangle, passing, closeness);
+        vfloat held = plane->closeness[vector];
+        if (mode == DRAW_OPAQUE) {
+            vmask passing = passing_samples(canvas, plane, vector, triangle, inside, closeness);
+            plane->triangle[vector] =
+                choose_int(passing, splat_int(triangle), plane->triangle[vector]);
+        }
+        /* The next triangle in this block waits only for this, and not for the test. */
+        plane->closeness[vector] = choose(inside, vmax(closeness, held), held);
     }
 }
 

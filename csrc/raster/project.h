@@ -4,8 +4,8 @@
  * and the same arithmetic gives the same subpixel each time, so shared edges stay watertight. */
 #pragma once
 
-#include "platform/lane_math.h"
 #include "raster/view.h"
+#include "scene/mesh_lanes.h"
 
 typedef struct {
     vint x, y; /* subpixels; not meaningful outside the guard band */
@@ -73,19 +73,21 @@ INLINE void measure_triangles(const View *view, float front_sign, vmask valid, T
     t->drawable = valid & faces_us & mask_not(spans_are_empty(t->low, t->high));
 }
 
-/* The corners of faces, before the division by depth. Every lane must name a real face. */
-INLINE void transform_faces(const Draw *draw, vint faces, vfloat3 screen[3]) {
-    vfloat3 indices = gather3((const float *)draw->mesh->faces, faces);
-    const vint corner_index[3] = {(vint)indices.x, (vint)indices.y, (vint)indices.z};
-    UNROLLED for (int k = 0; k < 3; k++) {
-        vfloat3 position = gather3(draw->mesh->attributes[ATTRIBUTE_POSITION], corner_index[k]);
-        screen[k] = transform_point(draw->screen_from_object, position);
-    }
+/* To the screen, before the division by depth. */
+INLINE void transform_corners(const Draw *draw, const vint corners[3], vfloat3 screen[3]) {
+    gather_positions(draw->mesh, corners, screen);
+    UNROLLED for (int k = 0; k < 3; k++) screen[k] =
+        transform_point(draw->screen_from_object, screen[k]);
 }
 
-INLINE Triangles project_faces(const View *view, const Draw *draw, vint faces, vmask active) {
-    vfloat3 screen[3];
-    transform_faces(draw, faces, screen);
+INLINE void transform_faces(const Draw *draw, vint faces, vfloat3 screen[3]) {
+    vint corners[3];
+    gather_corners(draw->mesh, faces, corners);
+    transform_corners(draw, corners, screen);
+}
+
+INLINE Triangles project_triangles(const View *view, const Draw *draw, const vfloat3 screen[3],
+                                   vmask active) {
     Triangles t;
     vuint overflow = {0};
     vmask in_front[3];
@@ -97,4 +99,10 @@ INLINE Triangles project_faces(const View *view, const Draw *draw, vint faces, v
     t.needs_clipping = active & mask_not(whole) & (in_front[0] | in_front[1] | in_front[2]);
     measure_triangles(view, draw->front_sign, active & whole, &t);
     return t;
+}
+
+INLINE Triangles project_faces(const View *view, const Draw *draw, vint faces, vmask active) {
+    vfloat3 screen[3];
+    transform_faces(draw, faces, screen);
+    return project_triangles(view, draw, screen, active);
 }

@@ -4,7 +4,7 @@
 #include "raster/large_triangles.h"
 #include "raster/small_triangles.h"
 
-enum { QUEUED_FACES = 256 };
+enum { QUEUED_FACES = 224, STAGED_FACES = 128, STAGED_VECTORS = STAGED_FACES / LANES };
 
 /* Entries name their faces sparsely. Packing them, an object at a time, keeps the lanes full. */
 typedef struct {
@@ -110,31 +110,44 @@ static NOINLINE void draw_singly(Rasterizer *r, const Draw *draw, const int32_t 
     }
 }
 
+/* Each step is a loop of its own, so that the gathers of several vectors overlap. */
+static void draw_opaque_faces(Rasterizer *r, const Draw *draw, const int32_t *faces,
+                              uint32_t count) {
+    const View view = *r->canvas.bins->view;
+    const int32_t first_triangle = r->canvas.bins->objects->first_triangle[r->canvas.object];
+    const size_t vectors = ceil_divide(count, LANES);
+    vint corners[STAGED_VECTORS][3];
+    vfloat3 screen[STAGED_VECTORS][3];
+    for (size_t v = 0; v < vectors; v++)
+        gather_corners(draw->mesh, load_int(faces + v * LANES), corners[v]);
+    for (size_t v = 0; v < vectors; v++)
+        transform_corners(draw, corners[v], screen[v]);
+    for (size_t v = 0; v < vectors; v++) {
+        Placed p;
+        p.t = project_triangles(&view, draw, screen[v], first_lanes(count - v * LANES));
+        p.triangle = load_int(faces + v * LANES) + first_triangle;
+        place_in_tile(r, &p);
+        if (any(p.small))
+            queue_blocks(&r->small, &r->canvas, p.slot, p.small, p.low, p.high);
+        uint32_t others = mask_bits(p.large | p.t.needs_clipping);
+        if (UNLIKELY(others))
+            draw_singly(r, draw, faces + v * LANES, others, false);
+    }
+}
+
 static void draw_queued_faces(Rasterizer *r) {
-    const Bins *bins = r->canvas.bins;
-    const View view = *bins->view;
-    const Draw draw = bins->draws[r->canvas.object];
-    const int32_t first_triangle = bins->objects->first_triangle[r->canvas.object];
     const uint32_t count = r->face_count;
     if (count == 0)
         return;
+    const Draw *draw = &r->canvas.bins->draws[r->canvas.object];
     r->face_count = 0;
     store_int(r->faces + count, splat_int(r->faces[0]));
-    for (uint32_t first = 0; first < count; first += LANES) {
-        vmask singly = first_lanes(count - first);
-        if (draw.blend_mode == BLEND_OPAQUE) {
-            Placed p;
-            p.t = project_faces(&view, &draw, load_int(r->faces + first), singly);
-            p.triangle = load_int(r->faces + first) + first_triangle;
-            place_in_tile(r, &p);
-            if (any(p.small))
-                queue_blocks(&r->small, &r->canvas, p.slot, p.small, p.low, p.high);
-            singly = p.large | p.t.needs_clipping;
-        }
-        if (UNLIKELY(any(singly)))
-            draw_singly(r, &draw, r->faces + first, mask_bits(singly),
-                        draw.blend_mode != BLEND_OPAQUE);
-    }
+    if (draw->blend_mode == BLEND_OPAQUE)
+        for (uint32_t first = 0; first < count; first += STAGED_FACES)
+            draw_opaque_faces(r, draw, r->faces + first, MIN(count - first, STAGED_FACES));
+    else
+        for (uint32_t first = 0; first < count; first += LANES)
+            draw_singly(r, draw, r->faces + first, mask_bits(first_lanes(count - first)), true);
 }
 
 /* Returns false if the task has stopped. */

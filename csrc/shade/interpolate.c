@@ -1,5 +1,7 @@
 #include "shade/interpolate.h"
 
+#include "scene/mesh_lanes.h"
+
 /* One triangle per lane, ready to meet rays (Moeller and Trumbore, 1997). What does not vary from
  * ray to ray is folded in: the origin in perspective, and otherwise the direction. */
 typedef struct {
@@ -10,8 +12,7 @@ typedef struct {
 
 INLINE Facets load_facets(const Fragments *f, const vint corners[3], bool orthographic) {
     vfloat3 p[3];
-    UNROLLED for (int k = 0; k < 3; k++) p[k] =
-        gather3(f->mesh->attributes[ATTRIBUTE_POSITION], corners[k]);
+    gather_positions(f->mesh, corners, p);
     Facets t = {.edge_1 = sub3(p[1], p[0]), .edge_2 = sub3(p[2], p[0])};
     const float (*matrix)[4] = f->eye_from_object;
     if (f->object->only_moves) {
@@ -112,10 +113,7 @@ INLINE void find_corners(Fragments *restrict f) {
     f->new_faces = new_faces;
     for (; new_faces; new_faces &= new_faces - 1) {
         const int v = first_vector(new_faces);
-        vfloat3 indices = gather3((const float *)f->mesh->faces, fragment_faces(f, v));
-        f->corners[v][0] = (vint)indices.x;
-        f->corners[v][1] = (vint)indices.y;
-        f->corners[v][2] = (vint)indices.z;
+        gather_corners(f->mesh, fragment_faces(f, v), f->corners[v]);
     }
 }
 
