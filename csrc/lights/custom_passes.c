@@ -15,10 +15,10 @@ static bool either_reads(const Material *material, Input input, int components) 
 uint32_t custom_needs(const Material *material) {
     uint32_t needs = NEED_NORMAL;
     if (either_reads(material, INPUT_TANGENT, 6))
-        needs |= NEED_WEIGHTS | NEED_FACE;
+        needs |= NEED_SIDE;
     if (either_reads(material, INPUT_UV, 2) || material->lighting->samples_maps ||
         (material->base && material->base->samples_maps))
-        needs |= NEED_WEIGHTS | NEED_WEIGHT_STEPS;
+        needs |= NEED_WEIGHT_STEPS;
     return needs;
 }
 

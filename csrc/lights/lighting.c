@@ -104,7 +104,7 @@ static void plan_whole_indirect(Planning work, size_t index, const Tiers *tiers,
     *whole = (ObjectLighting){.terms = TERMS_ALL, .indirect_scale = 1, .indirect = plan->indirect};
     plan_demoted_lights(&work, index, tiers, whole);
     work.stored_vertices[index] = 0;
-    plan->needs |= whole->needs | NEED_FACE;
+    plan->needs |= whole->needs | NEED_SIDE;
     plan->whole = whole;
 }
 

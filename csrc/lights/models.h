@@ -3,8 +3,8 @@
 #pragma once
 
 #include "lights/lighting.h"
-#include "shade/interpreter.h"
 #include "shade/brdf.h"
+#include "shade/interpreter.h"
 
 typedef struct {
     vfloat3 lobe_axis[BATCH_VECTORS]; /* the mirrored view direction; for Blinn-Phong, unmirrored */
