@@ -185,10 +185,12 @@ def _read(path: Path) -> NDArray[Any]:
     path.stat()  # so that a missing file raises the usual error
     oiio = _extras.require("OpenImageIO", "hdr")
     picture = oiio.ImageBuf(str(path))
-    header = picture.spec()
-    _check_size((header.height, header.width))
+    _check_size((picture.spec().height, picture.spec().width))
     if not picture.read(force=True, convert=oiio.FLOAT):
         raise ValueError(f"{path} could not be read: {picture.geterror()}")
+    if picture.orientation != 1:  # a Radiance file may store its rows in any order
+        picture = oiio.ImageBufAlgo.reorient(picture)
+    header = picture.spec()
     names = ("Y", "Y", "Y") if header.channelnames in (("Y",), ("Y", "A")) else ("R", "G", "B")
     if not set(names) <= set(header.channelnames):
         raise ValueError(f"{path} must have R, G and B channels, got {header.channelnames}")

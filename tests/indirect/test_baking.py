@@ -1,5 +1,7 @@
 """Bakes against answers that are known."""
 
+import itertools
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -10,9 +12,10 @@ import numpy as np
 import pytest
 
 import lightpass as lp
+from lightpass import _core
 from reference import environments
 
-from .helpers import BALL, MIRROR, bake, floats, floor, from_above, inside_out, matte
+from .helpers import BALL, MIRROR, bake, floats, floor, from_above, inside_out, matte, plain
 
 pytest.importorskip("embreex")
 pytest.importorskip("xatlas")
@@ -254,6 +257,33 @@ def test_baking_again_replaces_all_of_the_light():
     assert not floats(again).any()
     assert not again.light_probes.sh.any()
     assert not again.reflection_probes[0].environment.image.any()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="forks")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_can_bake_again():
+    expected = bake(lit_room(), **EVERYTHING)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(bake, [lit_room()], EVERYTHING).get(timeout=60) == expected
+
+
+def test_running_out_of_memory_anywhere_raises():
+    mesh = lp.shapes.plane(2)
+    ground = lp.Object(mesh.replace(uvs2=mesh.uvs), matte(emission=1))
+    scene = from_above(ground, LIGHTS["point"](bake="baked"))
+    options = {"unwrap": False, "texels_per_unit": 1, "light_probes": [(0, 1, 0)], "threads": 1}
+    for successes in itertools.count():
+        _core.fail_allocation(successes)
+        try:
+            baked = bake(scene, samples=32, **options).replace(background=lp.Environment(plain(1)))
+            bake(baked.replace(ambient=plain(1)), samples=32, **options).render(width=4, height=4)
+        except MemoryError:
+            continue
+        finally:
+            was_reached = _core.fail_allocation(-1) < 0
+        if not was_reached:
+            break
+    assert successes > 20
 
 
 def test_a_meshs_own_uvs_can_be_kept():

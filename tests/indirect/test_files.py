@@ -28,6 +28,20 @@ def test_a_file_gives_its_pixels(tmp_path, name):
     assert lp.Scene(ambient=str(path), background=path).ambient == lp.Environment(path)
 
 
+@pytest.mark.parametrize(
+    ("header", "flipped"),
+    [
+        ("#?RGBE\n# a note\nFORMAT=32-bit_rle_rgbe\nGAMMA=1\n\n-Y 8 +X 16\n", ()),
+        ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n+Y 8 +X 16\n", 0),
+        ("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8 -X 16\n", 1),
+    ],
+)
+def test_radiance_files_as_other_programs_write_them(tmp_path, header, flipped):
+    rgbe = np.dstack([16 * PIXELS, np.full((8, 16), 132)]).astype(np.uint8)
+    (tmp_path / "sky.hdr").write_bytes(header.encode() + np.flip(rgbe, flipped).tobytes())
+    assert lp.Environment(tmp_path / "sky.hdr").image == pytest.approx(PIXELS, rel=0.005)
+
+
 def test_a_file_that_changes_is_read_again(tmp_path):
     before = lp.Environment(write(tmp_path / "sky.exr"))
     assert np.array_equal(

@@ -13,6 +13,7 @@ _ROUNDS = 24
 _POINTS_PER_TEXEL = 2
 # Normals closer than this cosine belong to one smooth surface.
 _SMOOTH_COSINE = 0.999
+_HASH_FACTORS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 
 
 def stitch(image: NDArray[np.float32], mesh: Mesh) -> NDArray[np.float32]:
@@ -42,8 +43,9 @@ def _seams(mesh: Mesh) -> NDArray[Any]:
     edges = np.column_stack([mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()]).astype(np.int64)
     count = len(mesh.vertices)
     edges = edges[~np.isin(edges[:, 0] * count + edges[:, 1], edges[:, 1] * count + edges[:, 0])]
-    _, places = np.unique(mesh.vertices[edges.ravel()] + 0.0, axis=0, return_inverse=True)
-    start, end = places.reshape(-1, 2).T
+    # Sorting a 64-bit hash of each position is many times quicker than sorting rows.
+    hashes = (mesh.vertices + np.float32(0)).view(np.uint32) @ _HASH_FACTORS
+    start, end = np.unique(hashes, return_inverse=True)[1][edges.T]
     _, here, there = np.intersect1d(start * count + end, end * count + start, return_indices=True)
     seams = np.stack([edges[here], edges[there, ::-1]], axis=1)[here < there]
     normals = mesh.normals[seams]
