@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .._sweep.fingerprint import Fingerprints, _is_installed
+from .._sweep.fingerprint import Fingerprints, _is_installed, _Seen
 from .formula import Formula, Kinds, trace
 
 _CAPACITY = 64
@@ -24,7 +24,7 @@ _UNSEEN = frozenset(("eval", "exec", "getattr", "globals", "vars", "__dict__", "
 class _WaryFingerprints(Fingerprints):
     """Gives a random digest to whatever might behave differently without looking different."""
 
-    def _parts(self, item: Any, path: tuple[int, ...]) -> tuple[Any, ...]:
+    def _parts(self, item: Any, seen: _Seen) -> tuple[Any, ...]:
         if isinstance(item, types.CodeType):
             is_seen = _UNSEEN.isdisjoint(item.co_names)
         else:
@@ -32,7 +32,7 @@ class _WaryFingerprints(Fingerprints):
             module = item.__name__ if is_module else getattr(item, "__module__", None) or "builtins"
             is_stateless = module.partition(".")[0] in _STATELESS and "random" not in module
             is_seen = is_stateless or not _is_installed(module)
-        return super()._parts(item, path) if is_seen else (os.urandom(16),)
+        return super()._parts(item, seen) if is_seen else (os.urandom(16),)
 
 
 _fingerprints = _WaryFingerprints()
