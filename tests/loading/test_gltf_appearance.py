@@ -202,6 +202,15 @@ def test_cone_angles_are_halves(gltf, load):
     assert_allclose([light["inner_angle"], light["angle"]], [20, 50])
 
 
+def test_a_lowered_exposure_leaves_the_background_and_unlit_colours_alone(gltf, load):
+    gltf.add("nodes", mesh=gltf.square(MATTE), translation=[0, 0, -1], scale=[0.5, 1, 1])
+    gltf.add("nodes", mesh=gltf.square(UNLIT), scale=[1, 0.5, 1])
+    add_light(gltf, {"type": "directional", "intensity": 100_000})
+    scene = load(background="#204060")
+    assert scene.exposure < 1e-4
+    assert_array_equal(facing_square(scene).render()[:, 1], [(32, 64, 96), WHITE])
+
+
 def test_a_lamp_of_physical_strength_lowers_the_exposure(gltf, load):
     gltf.add("nodes", mesh=gltf.square(MATTE))
     add_light(gltf, {"type": "point", "intensity": 54351}, translation=[0, 0, 1])

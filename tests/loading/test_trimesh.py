@@ -4,7 +4,7 @@ import trimesh
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from trimesh.visual import TextureVisuals
-from trimesh.visual.material import PBRMaterial
+from trimesh.visual.material import MultiMaterial, PBRMaterial, SimpleMaterial
 
 import lightpass as lp
 
@@ -49,6 +49,25 @@ def test_textures(is_physical):
     look = {"material": PBRMaterial(baseColorTexture=image)} if is_physical else {"image": image}
     scene = lp.load(square(visual=TextureVisuals(SQUARE[:, :2], **look)))
     assert_array_equal(colors_on_square(scene), QUADRANTS)
+
+
+def test_uvs_alone_bring_no_material():
+    scene = lp.load(square(visual=TextureVisuals(SQUARE[:, :2])))
+    assert scene.objects[0].material == lp.load(square()).objects[0].material
+
+
+def test_vertex_colours_beside_a_material_are_linear():
+    source = square(visual=TextureVisuals(SQUARE[:, :2], PBRMaterial()))
+    source.visual.vertex_attributes["color"] = np.full((4, 4), 51, np.uint8)
+    assert_allclose(lp.load(source).objects[0].mesh.colors, 0.2, rtol=1e-6)
+
+
+def test_a_material_for_each_face():
+    library = MultiMaterial([SimpleMaterial(diffuse=color) for color in (BLUE, RED)])
+    source = square(visual=TextureVisuals(SQUARE[:, :2], library, face_materials=[1, 0]))
+    colors = colors_on_square(lp.load(source))
+    assert_array_equal([colors[1, 1], colors[0, 0]], [RED, BLUE])
+    assert source.visual.material is library
 
 
 def test_a_scene_keeps_its_hierarchy_instances_and_camera():

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from trimesh.visual.material import MultiMaterial, PBRMaterial, empty_material
 
 from .._camera import Camera
 from .._materials import Material, StandardMaterial
@@ -13,7 +14,7 @@ from .._mesh import Mesh
 from .._texture import Texture
 from .algebra import Array, compose, view_matrix
 from .gltf_materials import ALPHA_MODES
-from .meshes import build_mesh, check_indices, complete_normals, per_face, per_vertex
+from .meshes import Attribute, build_mesh, check_indices, complete_normals, per_face, per_vertex
 from .model import Model, plain_material
 
 _PBR_MAPS = {
@@ -29,20 +30,19 @@ def convert(source: Any) -> Model:
     model = Model()
     textures: dict[int, Texture] = {}
     if isinstance(source, trimesh.Trimesh):
-        if len(source.faces):
-            model.place(*_surface(source, textures), str(source.metadata.get("name", "")))
+        for part in _parts(source):
+            model.place(*_surface(part, textures), str(source.metadata.get("name", "")))
         return model
 
     surfaces = {}
     for name, geometry in source.geometry.items():
         if not isinstance(geometry, trimesh.Trimesh):
             model.omitted.add(f"{type(geometry).__name__} geometry")
-        elif len(geometry.faces):
-            surfaces[name] = _surface(geometry, textures)
+        else:
+            surfaces[name] = [_surface(part, textures) for part in _parts(geometry)]
     forest = source.graph.transforms
     for node, data in forest.node_data.items():
-        if data.get("geometry") in surfaces:
-            mesh, material, local = surfaces[data["geometry"]]
+        for mesh, material, local in surfaces.get(data.get("geometry"), ()):
             model.place(mesh, material, compose(_world_matrix(forest, node), local), str(node))
     if source.has_camera:
         pose = _world_matrix(forest, source.camera.name)
@@ -63,14 +63,21 @@ def _world_matrix(forest: Any, node: Any) -> Array:
     return matrix
 
 
+def _parts(source: Any) -> list[Any]:
+    """Return one mesh for each material that a face has."""
+    if not isinstance(library := getattr(source.visual, "material", None), MultiMaterial):
+        return [source] if len(source.faces) else []
+    given = source.visual.face_materials
+    indices, parts = np.zeros(len(source.faces), int) if given is None else np.asarray(given), []
+    for index in np.unique(indices):
+        parts.append(source.submesh([indices == index], append=True, repair=False))
+        parts[-1].visual.material = library.materials[index]
+    return parts
+
+
 def _surface(source: Any, textures: dict[int, Texture]) -> tuple[Mesh, Material, Array]:
     visual, vertices, faces = source.visual, np.asarray(source.vertices), np.asarray(source.faces)
     check_indices("vertex", faces, len(vertices))
-    colors = None
-    if visual.kind == "face":
-        colors = per_face(np.asarray(visual.face_colors))
-    elif visual.kind == "vertex":
-        colors = per_vertex(visual.vertex_colors, faces)
     # Asking for normals would make trimesh smooth every edge. Its own exporters test this too.
     has_normals = "vertex_normals" in source._cache
     normals = per_vertex(source.vertex_normals if has_normals else None, faces)
@@ -79,14 +86,32 @@ def _surface(source: Any, textures: dict[int, Texture]) -> tuple[Mesh, Material,
         faces,
         normals=complete_normals(vertices, faces, normals),
         uvs=per_vertex(getattr(visual, "uv", None), faces),
-        colors=colors,
+        colors=_colors(visual, faces),
     )
     material = getattr(visual, "material", None)
-    return (
-        mesh,
-        plain_material(mesh) if material is None else _material(material, textures),
-        transform,
+    if material is None or _is_placeholder(material):
+        return mesh, plain_material(mesh), transform
+    return mesh, _material(material, textures), transform
+
+
+def _colors(visual: Any, faces: Array) -> Attribute | None:
+    if visual.kind == "face":
+        return per_face(np.asarray(visual.face_colors))
+    if visual.kind == "vertex":
+        return per_vertex(visual.vertex_colors, faces)
+    # Beside a material, these are a glTF file's own numbers, which are linear.
+    if (values := getattr(visual, "vertex_attributes", {}).get("color")) is None:
+        return None
+    return Attribute(
+        values / (np.iinfo(values.dtype).max if values.dtype.kind == "u" else 1), faces
     )
+
+
+def _is_placeholder(material: Any) -> bool:
+    """trimesh gives a tiny dark image to a mesh with UVs and no material."""
+    image: Any = getattr(material, "image", None)
+    blank = empty_material().image
+    return getattr(image, "size", None) == blank.size and np.array_equal(image, blank)
 
 
 def _material(source: Any, textures: dict[int, Texture]) -> Material:
@@ -100,7 +125,7 @@ def _material(source: Any, textures: dict[int, Texture]) -> Material:
         return default if value is None else value
 
     # trimesh keeps colour factors as bytes, but they are linear.
-    if not isinstance(source, trimesh.visual.material.PBRMaterial):
+    if not isinstance(source, PBRMaterial):
         image = given("image", None)
         # It also fills in a dark grey where no colour was given, which would dim a texture.
         is_unset = image is not None and np.array_equal(

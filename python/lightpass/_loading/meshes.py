@@ -24,7 +24,7 @@ class Attribute(NamedTuple):
 def build_mesh(vertices: Array, faces: Array, **attributes: Attribute | None) -> tuple[Mesh, Array]:
     """Return a mesh with the faces in their order, and the transform that puts it in place.
 
-    `attributes` are `normals`, `uvs` with v pointing up, and `colors` as sRGB bytes.
+    `attributes` are `normals`, `uvs` with v pointing up, and `colors` as `Mesh` takes them.
     """
     vertices, transform = recenter(vertices)
     given = {name: attribute for name, attribute in attributes.items() if attribute is not None}

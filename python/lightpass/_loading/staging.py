@@ -9,8 +9,9 @@ import numpy as np
 
 from .. import _core
 from .._camera import DEFAULT_VIEW_DIRECTION, Camera
-from .._checks import MAX_MAGNITUDE
+from .._color import Color
 from .._lights import Lights
+from .._materials import UnlitMaterial
 from .._scene import Scene
 from .algebra import Array, area_vectors, cofactors, dot, map_vectors
 from .model import UNLIMITED_RANGE, Model
@@ -22,6 +23,7 @@ _PROBE_SIZE = 32
 _RANGE_PER_DISTANCE = 32
 # Lit surfaces may be this many times brighter than white before the exposure comes down.
 _OVEREXPOSURE = 2.0
+_LEAST_EXPOSURE = 1e-9
 
 
 def stage(model: Model, view: list[float] | None, up: str, fields: dict[str, Any]) -> Scene:
@@ -43,12 +45,35 @@ def _with_own_lights(scene: Scene, lights: Lights, up: str, fields: dict[str, An
     # A file's lights know no tiers.
     own = {"lights": _with_finite_ranges(lights, scene.bounds), "pixel_light_count": None}
     scene = scene.replace(**_not_given(own, fields))
-    exposure = _metered_exposure(scene)
-    more: dict[str, Any] = {"exposure": exposure}
+    if "exposure" not in fields and (exposure := _metered_exposure(scene)) < 1:
+        scene = _exposed(scene, exposure)
     # With nothing to reflect, a metal is black.
-    if any(getattr(item.material, "metallic", 0) > 0.5 for item in scene.objects):
-        more["ambient"] = studio_sky(up).replace(intensity=min(0.5 / exposure, MAX_MAGNITUDE))
-    return scene.replace(**_not_given(more, fields))
+    has_metal = any(getattr(item.material, "metallic", 0) > 0.5 for item in scene.objects)
+    if has_metal and "ambient" not in fields:
+        gain = 1 if "exposure" in fields else 1 / scene.exposure
+        return scene.replace(ambient=studio_sky(up).replace(intensity=gain / 2))
+    return scene
+
+
+def _exposed(scene: Scene, exposure: float) -> Scene:
+    """Lower the exposure, brightening to match what no light falls on."""
+
+    def brightened(color: Color) -> Array:
+        return np.asarray(np.divide(color.in_space(scene.color_space == "gamma"), exposure))
+
+    objects = [
+        item.replace(material=item.material.replace(color=brightened(item.material.color)))
+        if isinstance(item.material, UnlitMaterial)
+        else item
+        for item in scene.objects
+    ]
+    sky = scene.background
+    background = (
+        brightened(sky)
+        if isinstance(sky, Color)
+        else sky.replace(intensity=sky.intensity / exposure)
+    )
+    return scene.replace(objects=objects, background=background, exposure=exposure)
 
 
 def _not_given(defaults: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
@@ -114,7 +139,7 @@ def _metered_exposure(scene: Scene) -> float:
     light = (frame["main"] + frame["add"]).max(axis=-1)
     levels = np.sort(light[light > 0])
     bright = float(levels[len(levels) * 9 // 10]) if len(levels) else 0.0
-    return 1 / bright if _OVEREXPOSURE < bright < math.inf else 1.0
+    return max(1 / bright, _LEAST_EXPOSURE) if bright > _OVEREXPOSURE else 1.0
 
 
 def _thumbnail(scene: Scene) -> Scene:
