@@ -25,7 +25,7 @@ def listing(function):
 def test_repeated_and_unused_work_is_dropped():
     def wasteful(surface, light):
         np.sin(light.attenuation)
-        return np.minimum(*(lp.dot(surface.normal, light.direction) for _ in range(2)))
+        return np.minimum(lp.dot(surface.normal, light.direction), lp.dot(light.direction, surface.normal))
 
     assert listing(wasteful) == ([], ["dot", "minimum"])
 
@@ -41,7 +41,7 @@ def test_phong_needs_no_negation_and_fuses_its_products():
     setup, loop = listing(phong)
     assert setup == []
     assert "negative" not in loop
-    assert len(loop) <= 13
+    assert len(loop) <= 12
 
 
 def instruction(name, sources=(), targets=(REGISTER,), sampler=0):

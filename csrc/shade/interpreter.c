@@ -32,19 +32,22 @@ INLINE void apply(Interpreter *vm, const Instruction *instruction, Operation ope
 
 /* A highlight raises a cosine to one large exponent, and most vectors underflow. This gives the
  * same bits as full_power, so it does not matter which batches come this way. */
-static void raise_to(Interpreter *vm, const Instruction *instruction, vfloat exponent,
+static NOINLINE void raise_to(Interpreter *vm, const Instruction *instruction, vfloat exponent,
                      int vectors) {
     Operand base = vm->slots[instruction->sources[0]];
     vfloat *out = claim(vm, instruction->targets[0], true);
     const vfloat negligible = vexp2((LEAST_EXPONENT - 1) / exponent);
+    vfloat bases[BATCH_VECTORS];
+    int places[BATCH_VECTORS], count = 0;
     for (int v = 0; v < vectors; v++) {
-        vfloat x = take(&base);
-        if (all(is_plain_below(x, negligible)))
-            out[v] = splat(0);
-        else if (all(is_plain_below(x, V_INFINITY)))
-            out[v] = plain_power(x, exponent);
-        else
-            out[v] = full_power(x, exponent);
+        const vfloat x = bases[count] = take(&base);
+        places[count] = v;
+        count += !all(is_plain_below(x, negligible));
+        out[v] = splat(0);
+    }
+    for (int k = 0; k < count; k++) {
+        const bool is_plain = all(is_plain_below(bases[k], V_INFINITY));
+        out[places[k]] = UNLIKELY(!is_plain) ? full_power(bases[k], exponent) : plain_power(bases[k], exponent);
     }
 }
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 # The operation, its sources, and which input, constant, parameter or texture it is.
 Step: TypeAlias = tuple[str, tuple[int, ...], Any]
 
-_COMMUTATIVE = ("add", "multiply", "equal")
+_COMMUTATIVE = ("add", "multiply", "equal", "dot")  # in each pair of sources
 
 
 class Steps:
@@ -20,7 +20,10 @@ class Steps:
         self._places = {step: place for place, step in enumerate(self.items)}
 
     def add(self, operation: str, *sources: int, detail: Any = None) -> int:
-        step = operation, tuple(sorted(sources)) if operation in _COMMUTATIVE else sources, detail
+        if operation in _COMMUTATIVE:
+            pairs = (sorted(sources[k : k + 2]) for k in range(0, len(sources), 2))
+            sources = tuple(source for pair in pairs for source in pair)
+        step = operation, sources, detail
         place = self._places.setdefault(step, len(self.items))
         if place == len(self.items):
             self.items.append(step)
