@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 READERS = {".glb": "gltf", ".gltf": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
 
 
+__all__ = ["load"]
+
+
 def load(
     source: str | os.PathLike[str] | trimesh.Trimesh | trimesh.Scene,
     *,
