@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -160,7 +159,7 @@ def _turned(sh: NDArray[np.float64], degrees: float) -> NDArray[np.float64]:
 
 
 def _pixels(image: Any) -> NDArray[Any]:
-    array = _read(Path(image)) if isinstance(image, str | os.PathLike) else image
+    array = _read(image) if isinstance(image, str | os.PathLike) else image
     array = _checks.numeric("image", array)
     is_cube = array.ndim == 4 and len(array) == 6 and array.shape[1] == array.shape[2]
     if not (is_cube or array.ndim == 3) or array.shape[-1] not in (3, 4) or array.size == 0:
@@ -179,7 +178,10 @@ def _check_size(shape: tuple[int, ...]) -> None:
         )
 
 
-def _read(path: Path) -> NDArray[Any]:
+def _read(name: str | os.PathLike[str]) -> NDArray[Any]:
+    from pathlib import Path
+
+    path = Path(name)
     if path.suffix.lower() not in _HDR_SUFFIXES:
         raise ValueError(f"image must be an .hdr or .exr file, or an array, got {str(path)!r}")
     path.stat()  # so that a missing file raises the usual error

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .. import _checks, _core, _extras, _outputs
 from .._materials import LitMaterial
 from .._object import Object
-from .._probes import ReflectionProbe, probe_list, probe_positions
+from .._probes import LightProbes, ReflectionProbe, probe_list, probe_positions
 from .._scene import Scene
 from . import layout
 from .capture import capture_probe
@@ -70,53 +70,52 @@ def bake(
     if reflection_probes is None:
         reflection_probes = scene.reflection_probes
     captures = probe_list("reflection_probes", reflection_probes)
+    lightmaps, unwrap = _checks.flag("lightmaps", lightmaps), _checks.flag("unwrap", unwrap)
 
     moving = _indices(scene, dynamic)
-    objects = [
-        item.replace(lightmap=None) if index in moving and item.lightmap is not None else item
-        for index, item in enumerate(scene.objects)
-    ]
-    static = [index for index in range(len(objects)) if index not in moving]
-    solid = [index for index in static if _is_solid(objects[index])]
-    mapped = [index for index in solid if isinstance(objects[index].material, LitMaterial)]
-    if not _checks.flag("lightmaps", lightmaps):
-        mapped = []
-
+    static = {index: item for index, item in enumerate(scene.objects) if index not in moving}
+    solid = {index: item for index, item in static.items() if _is_solid(item)}
+    mapped = {
+        i: it for i, it in solid.items() if lightmaps and isinstance(it.material, LitMaterial)
+    }
     tqdm = _extras.require("tqdm", "bake").tqdm
     hidden = not _checks.flag("progress", progress)
     with tqdm(desc="unwrapping", unit="path", unit_scale=True, disable=hidden) as bar:
-        layouts = layout.lay_out(
-            {index: objects[index] for index in mapped},
-            texels_per_unit,
-            _checks.flag("unwrap", unwrap),
-        )
-        for index, (mesh, _) in layouts.items():
-            objects[index] = objects[index].replace(mesh=mesh, lightmap=None)
-
-        bar.set_description("tracing")
-        sizes = [size for _, size in layouts.values()]
-        bar.reset(settings.path_count(sizes, 0 if positions is None else len(positions)))
-        probes = None
-        if layouts or positions is not None:
-            places = {index: place for place, index in enumerate(solid)}
-            with Tracer(
-                scene.replace(objects=[objects[i] for i in solid]), settings, bar
-            ) as tracer:
-                for index, (_, size) in layouts.items():
-                    image = tracer.lightmap(
-                        places[index], size, layout.label(index, objects[index])
-                    )
-                    objects[index] = objects[index].replace(lightmap=image)
-                probes = None if positions is None else tracer.light_probes(positions)
-
-        baked = scene.replace(objects=objects, light_probes=probes, reflection_probes=())
-        if captures:
-            bar.set_description("capturing")
-            still = baked.replace(objects=[objects[index] for index in static])
-            captured = [capture_probe(still, probe, reflection_size, threads) for probe in captures]
-            baked = baked.replace(reflection_probes=captured)
+        layouts = layout.lay_out(mapped, texels_per_unit, unwrap)
+        lit, probes = _trace(scene, solid, layouts, positions, settings, bar)
+        static |= lit
+        still = scene.replace(objects=static.values(), light_probes=probes, reflection_probes=())
+        bar.set_description("capturing")
+        captured = [capture_probe(still, probe, reflection_size, threads) for probe in captures]
         bar.set_description("baked")
-    return baked
+    objects = [static.get(i) or item.replace(lightmap=None) for i, item in enumerate(scene.objects)]
+    return scene.replace(objects=objects, light_probes=probes, reflection_probes=captured)
+
+
+def _trace(
+    scene: Scene,
+    solid: dict[int, Object],
+    layouts: dict[int, layout.Layout],
+    positions: NDArray[np.float64] | None,
+    settings: Settings,
+    bar: Any,
+) -> tuple[dict[int, Object], LightProbes | None]:
+    """Return the objects that have a layout with their lightmaps, and the light probes."""
+    if not layouts and positions is None:
+        return {}, None
+    sizes = [size for _, size in layouts.values()]
+    bar.reset(settings.path_count(sizes, 0 if positions is None else len(positions)))
+    bar.set_description("tracing")
+    solid = solid | {
+        i: solid[i].replace(mesh=mesh, lightmap=None) for i, (mesh, _) in layouts.items()
+    }
+    lit = {}
+    with Tracer(scene.replace(objects=solid.values()), settings, bar) as tracer:
+        for place, (index, item) in enumerate(solid.items()):
+            if index in layouts:
+                image = tracer.lightmap(place, layouts[index].size, layout.label(index, item))
+                lit[index] = item.replace(lightmap=image)
+        return lit, None if positions is None else tracer.light_probes(positions)
 
 
 def _is_solid(item: Object) -> bool:
