@@ -19,7 +19,7 @@ tidy() {
 }
 
 kernels=(csrc/{frame,lights,raster,shade}/*.c)
-tidy "$includes" csrc/{binding,platform,scene}/*.c
+tidy "$includes" csrc/{bake,binding,platform,scene}/*.c
 tidy "$arm" csrc/platform/*.c
 tidy "-DISA_NAME=generic" "${kernels[@]}"
 tidy "-DISA_NAME=avx2 -DISA_AVX2 $avx2" "${kernels[@]}"

@@ -51,6 +51,7 @@ INLINE vfloat add_patch(Lobe *lobe, const SkyPatch *patch, float alpha_squared, 
 }
 
 /* Adds the four patches whose top left one is at `row` and `column` of a depth. */
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than PATCH_DEPTH */
 static void add_quad(const Filtering *job, Lobe *lobe, int depth, size_t row, size_t column,
                      vfloat share) {
     const SkyPatch *first = job->patches + patches_above(depth) + (row << depth) + column;

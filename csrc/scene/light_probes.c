@@ -31,6 +31,7 @@ LightProbes *light_probes_create(uint32_t probe_count, uint32_t cell_count) {
     return probes;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the cells */
 static const Box *enclose(LightProbes *probes, Node node) {
     Box *box = &probes->boxes[node.box];
     *box = EMPTY_BOX;
@@ -61,6 +62,7 @@ static double squared_distance_to(const Search *search, Node node) {
     return dot_product(gap, gap);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): each call halves the cells */
 static void search_node(Search *search, Node node) {
     if (node.count == 1) {
         const int32_t *cell = search->probes->cells[node.first];
