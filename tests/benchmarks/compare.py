@@ -1,9 +1,9 @@
 """Time lightpass beside Mesa's llvmpipe, from the call to pixels in a NumPy array.
 
 llvmpipe gets its best of multi-pass and one shader, with and without a depth pre-pass and a branch
-past distant lights, at each vector width that works. Its lights are culled for each object, it draws front
-to back, and its target has 8 bits. The renderers take turns, and the figures are medians.
-The exit status is 1 if two pictures differ.
+past distant lights, at each vector width that works. Its lights are culled for each object, it
+draws front to back, and its target has 8 bits. The renderers take turns, and the figures are
+medians. The exit status is 1 if two pictures differ.
 """
 
 import argparse

@@ -6,8 +6,8 @@ import numpy as np
 
 from .inputs import bounds_of, corners_of, projection
 
-_MARGIN = 3  # empty texels on each side, so that lookups clamped to the edge are lit
-_NORMAL_OFFSET = 1.5  # texels
+_MARGIN = 12  # empty texels on each side, so that lookups clamped to the edge are lit
+_NORMAL_OFFSETS = {"hard": 1.5, "soft": 3}  # texels
 
 
 @dataclass
@@ -15,7 +15,7 @@ class ShadowMap:
     index: int
     size: tuple[int, int]
     clip_from_world: np.ndarray
-    normal_offset: float
+    normal_offset: float  # in scene units; for a spot, at depth 1
 
     @property
     def map_from_world(self):
@@ -42,11 +42,16 @@ def fit(index, scene, light, caster_bounds):
         near, far, edge = max(near, far / 100), light.range, np.tan(light.half_angle)
         low, high = bounds_of(points[:, :2] / np.maximum(points[:, 2:], near)).clip(-edge, edge)
 
-    longest = light.shadow_resolution or (1024 if max(scene.width, scene.height) <= 1024 else 2048)
+    longest = light.shadow_resolution or _default_resolution(max(scene.width, scene.height), is_sun)
     texel = (high - low).max() / (longest - 2 * _MARGIN)
     size = np.round((high - low) / texel).astype(int) + 2 * _MARGIN
     scale = 2 / (size * texel)
     ndc_from_plane = np.column_stack([np.diag(scale), -scale * (low + high) / 2])
     clip_from_world = projection(ndc_from_plane, is_sun, near, far) @ light_from_world
-    world_texel = texel if is_sun else texel * points[:, 2].mean()
-    return ShadowMap(index, tuple(size.tolist()), clip_from_world, _NORMAL_OFFSET * world_texel)
+    return ShadowMap(
+        index, tuple(size.tolist()), clip_from_world, _NORMAL_OFFSETS[light.shadows] * texel
+    )
+
+
+def _default_resolution(pixels, is_sun):
+    return 512 if pixels <= 256 else 2048 if is_sun and pixels > 1024 else 1024

@@ -84,7 +84,8 @@ layout(binding = FIRST_SHADOW_UNIT) uniform sampler2DShadow shadow_maps[8];
 
 float visibility(Shadow shadow) {
     vec4 settings = shadow.texel_offset_strength;
-    vec4 p = shadow.map_from_world * vec4(position + normal * settings.z, 1.0);
+    vec4 p = shadow.map_from_world * vec4(position, 1.0);
+    p += shadow.map_from_world * vec4(normal, 0.0) * (settings.z * p.w);
     vec3 at = p.xyz / p.w;
     float sum = 0.0, side = 2 * shadow.radius + 1;
     for (int y = -shadow.radius; y <= shadow.radius; y++)
