@@ -50,6 +50,7 @@ BINARY = [
     lambda a, b: abs(a) ** b,
     lambda a, b: lp.cross(wide(a), wide(b)),
     lambda a, b: lp.reflect(-a, b),
+    lambda a, b: np.maximum(lp.dot(wide(a), b), 0),
     lambda a, b: number(a < b) + 2 * (a >= b) + 4 * (a != b),
     lambda a, b: number((a > 0) & ~(b <= 0.5)) + 2 * ((a > 0) | (b > 0)) + 4 * ((a > 0) ^ (b > 0)),
     lambda a, b: number((a > 0) + (b > 0)),
@@ -79,7 +80,8 @@ def random_function(seed, disturb=lambda value: value):
             chosen = np.where(rng.random(arity) < 0.5, recent, rng.integers(len(pool), size=arity))
             result = operation(*(disturb(pool[k]) for k in chosen))
             pool.append(disturb(lp.vector(result)))  # a plain number gains its last axis
-        return pool[-1] * pool[-2] if seed % 2 else pool[-1] + pool[-3]
+        a, b, c, d = pool[-4:]
+        return (d * c, d + b, light.color * (d * tint + c * a) * light.attenuation / gain)[seed % 3]
 
     return function
 
@@ -185,13 +187,40 @@ def test_special_values_follow_numpy(function):
         np.testing.assert_allclose(on_values(special, tops, bottoms), expected, 3e-6, 1e-6)
 
 
-@pytest.mark.parametrize("exponent", [0, 0.3, 1, 2, 5, 7.5, 32, 1000, 1e5, 1e9, -2])
+@pytest.mark.parametrize("exponent", [0, 0.3, 1, 2.01, 7.5, 129, 1000, 1e5, 1e9, -2])
 def test_a_power_is_the_same_whether_its_exponent_varies_or_not(exponent):
     """One exponent for all pixels takes a shorter path, which skips what would underflow."""
     bases = np.sort(np.float32([*spread(-0.2, 1.01), *10 ** spread(-44, 0), *np.zeros(64)]))
     with_one = on_values(lambda x, y: describe(x**y), bases, y=exponent)
     with_many = on_values(lambda x, y: describe(x**y), bases, np.full_like(bases, exponent))
     np.testing.assert_array_equal(with_one, with_many)
+
+
+@pytest.mark.parametrize("exponent", [2, 3, 12, 32, 127, 128])
+def test_whole_powers_are_accurate(exponent):
+    bases = np.float32([*spread(-1, 1), 0, 1, -1])
+    found = on_values(lambda x, y: x**y, bases, y=exponent)
+    np.testing.assert_allclose(found, bases.astype(float) ** exponent, 6e-8 * exponent, 1e-36)
+
+
+@pytest.mark.parametrize(
+    "turned",
+    [
+        lambda direction, normal: lp.reflect(direction, normal),
+        lambda direction, normal: -lp.reflect(-direction, 3 * normal),
+        lambda direction, normal: lp.reflect(lp.reflect(direction, normal), (0, 0.6, 0.8)),
+        lambda direction, normal: lp.cross(normal, direction) - direction @ ROTATION,
+        lambda direction, normal: lp.mix(direction, direction[..., ::-1], normal),
+        lambda direction, normal: lp.reflect(normal, direction),
+        lambda direction, normal: 2 * direction + normal,
+    ],
+)
+def test_linear_maps_of_the_light_survive_being_moved(ball, turned):
+    def function(surface, light):
+        return lp.dot(turned(light.direction, surface.normal), surface.tangent)
+
+    scene, inputs = ball
+    np.testing.assert_allclose(shaded(scene, function), by_numpy(function, inputs), atol=5e-6)
 
 
 def test_vector_functions_on_plain_arrays():

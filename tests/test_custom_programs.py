@@ -25,7 +25,9 @@ def listing(function):
 def test_repeated_and_unused_work_is_dropped():
     def wasteful(surface, light):
         np.sin(light.attenuation)
-        return np.minimum(lp.dot(surface.normal, light.direction), lp.dot(light.direction, surface.normal))
+        return np.minimum(
+            lp.dot(surface.normal, light.direction), lp.dot(light.direction, surface.normal)
+        )
 
     assert listing(wasteful) == ([], ["dot", "minimum"])
 
@@ -37,11 +39,10 @@ def test_work_that_all_lights_share_is_hoisted():
     assert listing(shared) == (["exp2", "sqrt", "multiply"], ["add"])
 
 
-def test_phong_needs_no_negation_and_fuses_its_products():
+def test_phong_reflects_the_view_once_and_leaves_its_products_to_the_core():
     setup, loop = listing(phong)
-    assert setup == []
-    assert "negative" not in loop
-    assert len(loop) <= 12
+    assert setup == ["dot", "multiply", *["multiply_subtract"] * 3]
+    assert loop == ["positive_dot", "positive_dot", "power"]
 
 
 def instruction(name, sources=(), targets=(REGISTER,), sampler=0):
@@ -69,13 +70,13 @@ def instruction(name, sources=(), targets=(REGISTER,), sampler=0):
     ],
 )
 def test_the_core_names_what_is_wrong(setup, loop, result, fault):
-    code, results = b"".join(setup + loop), struct.pack("=7H", *[result] * 7)
+    code, results = b"".join(setup + loop), struct.pack("=8H", *[result] * 8)
     with pytest.raises(ValueError, match=fault):
         _core.program(False, code, len(setup), results, bytes(4), (None,))
 
 
 def test_a_material_takes_only_programs_of_the_right_role():
-    base = _core.program(True, b"", 0, struct.pack("=7H", *[INDIRECT] * 7), b"", ())
+    base = _core.program(True, b"", 0, struct.pack("=8H", *[INDIRECT] * 8), b"", ())
     with pytest.raises(TypeError, match=r"lightpass\.lighting"):
         _core.material(model=_core.MODEL_CUSTOM, lighting=base)
     with pytest.raises(ValueError, match="lighting program"):
@@ -86,7 +87,10 @@ def corrupted(program, rng):
     words = np.frombuffer(program.code + program.results, np.uint16).copy()
     for place in rng.integers(len(words), size=rng.integers(1, 4)):
         words[place] = rng.integers(rng.choice([len(OPERATIONS) + 1, 45, CONSTANT + 8, 2**16]))
-    changed = program._replace(code=words[:-7].tobytes(), results=words[-7:].tobytes())
+    changed = program._replace(
+        code=words[: len(program.code) // 2].tobytes(),
+        results=words[len(program.code) // 2 :].tobytes(),
+    )
     if rng.random() < 0.1:
         changed = changed._replace(code=changed.code[: 12 * rng.integers(len(words) // 6)])
     if rng.random() < 0.1:

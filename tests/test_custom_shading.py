@@ -200,7 +200,7 @@ def test_a_light_that_gives_nan_adds_nothing_and_infinity_stays_finite():
     lights = lp.directional_light([(0, 0, -1), (0, 0, 1)])
     scene = ball_scene(size=4).replace(lights=lights)
     image = shaded(scene, lambda s, light: (np.sqrt(light.direction.z), 1 / (s.uv.x * 0), 0))
-    np.testing.assert_allclose(image, np.broadcast_to((1, 2e30, 0), image.shape), 1e-6)
+    np.testing.assert_allclose(image, np.broadcast_to((1, 1e30, 0), image.shape), 1e-6)
 
 
 @pytest.mark.parametrize("uv_set", [0, 1])

@@ -9,7 +9,7 @@ static bool check_program(const char *fault) {
     return !fault;
 }
 
-/* Packed arrays: Instruction, uint16_t and float. */
+/* Packed arrays: Instruction, Lobe (the common one first) and float. */
 typedef struct {
     const char *code, *results, *constants;
     Py_ssize_t code_size, results_size, constants_size;
@@ -24,7 +24,8 @@ static bool holds_whole(size_t size, size_t item_size, size_t most) {
 static bool check_sizes(const Source *source) {
     bool fits = holds_whole(source->code_size, sizeof(Instruction), MAX_INSTRUCTIONS) &&
                 holds_whole(source->constants_size, sizeof(float), MAX_CONSTANTS) &&
-                source->results_size == sizeof(uint16_t[RESULT_COUNT]) &&
+                holds_whole(source->results_size, sizeof(Lobe), 1 + MAX_LOBES) &&
+                (size_t)source->results_size > sizeof(Lobe) &&
                 PyTuple_Size(source->samplers) <= MAX_SAMPLERS;
     return check_program(fits ? NULL : "one of its parts has the wrong size");
 }
@@ -32,7 +33,9 @@ static bool check_sizes(const Source *source) {
 static bool fill_program(const Source *source, Program *program) {
     program->setup_count = (uint32_t)source->setup_count;
     memcpy(program->instructions, source->code, source->code_size);
-    memcpy(program->results, source->results, sizeof program->results);
+    program->lobe_count = (uint32_t)(source->results_size / sizeof(Lobe) - 1);
+    memcpy(&program->common, source->results, sizeof(Lobe));
+    memcpy(program->lobes, source->results + sizeof(Lobe), sizeof(Lobe) * program->lobe_count);
     for (size_t k = 0; k < program->constant_count; k++)
         for (size_t lane = 0; lane < COUNT_OF(program->constants->lanes); lane++)
             memcpy(&program->constants[k].lanes[lane], source->constants + k * sizeof(float),

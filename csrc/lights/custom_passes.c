@@ -1,11 +1,7 @@
 /* A custom material: binds the fragments and each light to its programs, and adds their results. */
 #include "lights/forward.h"
-#include "platform/lane_functions.h"
 #include "shade/interpolate.h"
 #include "shade/surface.h"
-
-/* Low enough for the sum over MAX_LIGHTS to stay finite. */
-#define BRIGHTEST 1e30f
 
 static bool either_reads(const Material *material, Input input, int components) {
     return program_reads(material->lighting, input, components) ||
@@ -81,34 +77,18 @@ static void bind_surface(Shading *restrict s) {
         bind_tangents(s);
 }
 
-/* NaN adds nothing: its bits differ between instruction sets, and it would hide the other lights.
- */
-INLINE vfloat add_term(vfloat sum, vfloat term, vfloat weight, vmask counts) {
-    return choose(counts & is_number(term), vfma(clamp(term, -BRIGHTEST, BRIGHTEST), weight, sum),
-                  sum);
-}
-
-/* Runs the loop, and adds its result to `sums` wherever `reach` is positive. */
-static void add_result(Interpreter *vm, float weight, Operand reach, vfloat3 *restrict sums) {
-    interpreter_run_loop(vm);
-    Operand results[RESULT_COUNT];
-    UNROLLED for (int k = 0; k < RESULT_COUNT; k++) results[k] = vm->slots[vm->program->results[k]];
-    EACH_VECTOR (v, vm->fragments) {
-        const vmask counts = less(splat(0), take(&reach));
-        const vfloat scale = take(&results[RESULT_SCALE]);
-        vfloat term[3];
-        UNROLLED for (int k = 0; k < 3; k++) term[k] =
-            take(&results[RESULT_VALUE + k]) * take(&results[RESULT_TINT + k]) * scale;
-        sums[v].x = add_term(sums[v].x, term[0], splat(weight), counts);
-        sums[v].y = add_term(sums[v].y, term[1], splat(weight), counts);
-        sums[v].z = add_term(sums[v].z, term[2], splat(weight), counts);
-    }
+/* Blending, fog and the mean over samples would turn an infinity into NaN. */
+static void keep_finite(const Fragments *f, vfloat3 *colors) {
+    const vfloat3 most = same3(splat(1e30f));
+    EACH_VECTOR (v, f)
+        colors[v] = min3(max3(colors[v], negate3(most)), most);
 }
 
 static void add_base(Interpreter *vm, const vfloat3 *indirect, size_t step, vfloat3 *sums) {
     const vfloat everywhere = splat(1);
     bind_input(vm, INPUT_INDIRECT, indirect, 3, step);
-    add_result(vm, 1, (Operand){(const char *)&everywhere, 0}, sums);
+    interpreter_add_light(vm, 1, (Operand){(const char *)&everywhere, 0}, sums);
+    keep_finite(vm->fragments, sums);
 }
 
 INLINE vfloat ratio_or(vfloat part, vfloat whole, vfloat otherwise) {
@@ -198,7 +178,10 @@ static void add_light(Shading *s, const PixelLight *light) {
                light->is_directional ? 0 : sizeof(vfloat3));
     bind_input(&c->vm, INPUT_LIGHT_ATTENUATION, light->shadow ? c->attenuation : c->reach, 1, step);
     bind_light_color(s, light);
-    add_result(&c->vm, light->share, (Operand){(const char *)c->reach, step}, s->fragments.color);
+    interpreter_add_light(&c->vm, light->share, (Operand){(const char *)c->reach, step},
+                          s->fragments.color);
 }
 
-const ModelPasses CUSTOM_PASSES = {begin, add_light, NULL};
+static void finish(Shading *s) { keep_finite(&s->fragments, s->fragments.color); }
+
+const ModelPasses CUSTOM_PASSES = {begin, add_light, finish};

@@ -86,6 +86,13 @@ static const char *check_instruction(Validation *validation, const Instruction *
     return fault;
 }
 
+static const char *check_lobe(Validation *validation, Lobe lobe) {
+    const char *fault = check_read(validation, lobe.weight);
+    for (int k = 0; !fault && k < 3; k++)
+        fault = check_read(validation, lobe.color[k]);
+    return fault;
+}
+
 const char *program_validate(Program *program, Role role) {
     if (program->setup_count > program->instruction_count)
         return "its setup is longer than its code";
@@ -96,7 +103,7 @@ const char *program_validate(Program *program, Role role) {
         fault = check_instruction(&validation, &program->instructions[i]);
     }
     validation.in_loop = true;
-    for (int k = 0; !fault && k < RESULT_COUNT; k++)
-        fault = check_read(&validation, program->results[k]);
-    return fault;
+    for (uint32_t k = 0; !fault && k < program->lobe_count; k++)
+        fault = check_lobe(&validation, program->lobes[k]);
+    return fault ? fault : check_lobe(&validation, program->common);
 }

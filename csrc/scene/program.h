@@ -22,6 +22,7 @@ enum { MAX_INSTRUCTIONS = 8192, MAX_REGISTERS = 96, MAX_CONSTANTS = 1024, MAX_SA
     X(OP_SUBTRACT_PRODUCT, "subtract_product", 3)   /* c - a b */                                  \
     X(OP_DOT2, "dot2", 4)                           /* a b + c d */                                \
     X(OP_DOT, "dot", 6)                             /* a b + c d + e f */                          \
+    X(OP_POSITIVE_DOT, "positive_dot", 6)           /* or 0, if that is more */                    \
     X(OP_NEGATIVE, "negative", 1)                                                                  \
     X(OP_ABSOLUTE, "absolute", 1)                                                                  \
     X(OP_MINIMUM, "minimum", 2)                                                                    \
@@ -76,8 +77,13 @@ enum {
     SLOT_COUNT = FIRST_CONSTANT + MAX_CONSTANTS,
 };
 
-/* Channel k of the function's colour is VALUE + k times TINT + k times SCALE. */
-enum { RESULT_VALUE = 0, RESULT_TINT = 3, RESULT_SCALE = 6, RESULT_COUNT };
+/* Slots for a colour times a number. A function's result is the sum of its one or two lobes, such
+ * as a diffuse term and a highlight, times a further one that is common to both. */
+typedef struct {
+    uint16_t color[3], weight;
+} Lobe;
+
+enum { MAX_LOBES = 2 };
 
 typedef enum { ROLE_LIGHTING, ROLE_BASE, ROLE_COUNT } Role;
 
@@ -93,8 +99,8 @@ typedef struct {
 } Constant;
 
 typedef struct {
-    uint32_t instruction_count, setup_count, constant_count, sampler_count;
-    uint16_t results[RESULT_COUNT];
+    uint32_t instruction_count, setup_count, constant_count, sampler_count, lobe_count;
+    Lobe common, lobes[MAX_LOBES];
     Sampler samplers[MAX_SAMPLERS];
     Instruction *instructions;
 

@@ -33,7 +33,7 @@ INLINE void apply(Interpreter *vm, const Instruction *instruction, Operation ope
 /* A highlight raises a cosine to one large exponent, and most vectors underflow. This gives the
  * same bits as full_power, so it does not matter which batches come this way. */
 static NOINLINE void raise_to(Interpreter *vm, const Instruction *instruction, vfloat exponent,
-                     int vectors) {
+                              int vectors) {
     Operand base = vm->slots[instruction->sources[0]];
     vfloat *out = claim(vm, instruction->targets[0], true);
     const vfloat negligible = vexp2((LEAST_EXPONENT - 1) / exponent);
@@ -47,15 +47,45 @@ static NOINLINE void raise_to(Interpreter *vm, const Instruction *instruction, v
     }
     for (int k = 0; k < count; k++) {
         const bool is_plain = all(is_plain_below(bases[k], V_INFINITY));
-        out[places[k]] = UNLIKELY(!is_plain) ? full_power(bases[k], exponent) : plain_power(bases[k], exponent);
+        out[places[k]] =
+            UNLIKELY(!is_plain) ? full_power(bases[k], exponent) : plain_power(bases[k], exponent);
+    }
+}
+
+/* By repeated squaring, on a few vectors at once. Those past the batch's end are never used. */
+static NOINLINE void raise_to_whole(Interpreter *vm, const Instruction *instruction,
+                                    uint32_t exponent, int vectors) {
+    enum { GROUP = 4 };
+    _Static_assert(BATCH_VECTORS % GROUP == 0, "a group stays within a batch's arrays");
+    Operand base = vm->slots[instruction->sources[0]];
+    vfloat *out = claim(vm, instruction->targets[0], true);
+    const vfloat negligible =
+        vexp2(splat(LEAST_EXPONENT / (float)exponent)); /* denormals are slow */
+    for (int first = 0; first < vectors; first += GROUP) {
+        vfloat x[GROUP], result[GROUP];
+        UNROLLED for (int k = 0; k < GROUP; k++) {
+            x[k] = take(&base);
+            result[k] = x[k] = choose(less(vabs(x[k]), negligible), (vfloat)sign_bit(x[k]), x[k]);
+        }
+        for (uint32_t bit = 1u << (31 - __builtin_clz(exponent)) >> 1; bit; bit >>= 1) {
+            UNROLLED for (int k = 0; k < GROUP; k++) result[k] *= result[k];
+            if (exponent & bit)
+                UNROLLED for (int k = 0; k < GROUP; k++) result[k] *= x[k];
+        }
+        UNROLLED for (int k = 0; k < GROUP; k++) out[first + k] = result[k];
     }
 }
 
 static void power(Interpreter *vm, const Instruction *instruction, int vectors) {
-    const Operand base = vm->slots[instruction->sources[0]],
-                  exponent = vm->slots[instruction->sources[1]];
+    const Operand base = vm->slots[instruction->sources[0]];
+    const Operand exponent = vm->slots[instruction->sources[1]];
     const vfloat first = *(const vfloat *)exponent.at;
-    if (base.step && !exponent.step && first[0] >= 2 && first[0] <= 1e5f)
+    const bool is_usual = !exponent.step && first[0] >= 2 && first[0] <= 1e5f;
+    /* Squaring rounds differently, so only the program decides on it, and never the batch. */
+    if (is_usual && instruction->sources[1] >= FIRST_CONSTANT && first[0] <= 128 &&
+        all(is_whole(first)))
+        raise_to_whole(vm, instruction, (uint32_t)first[0], vectors);
+    else if (is_usual && base.step)
         raise_to(vm, instruction, first, vectors);
     else
         apply(vm, instruction, OP_POWER, 2, vectors);
@@ -112,6 +142,62 @@ void interpreter_set_up(Interpreter *vm, const Program *program, Fragments *f) {
     run(vm, 0, program->setup_count);
 }
 
-void interpreter_run_loop(Interpreter *vm) {
-    run(vm, vm->program->setup_count, vm->program->instruction_count);
+typedef struct {
+    Operand color[3], weight;
+} LobeOperands;
+
+INLINE LobeOperands look_up_lobe(const Interpreter *vm, const Lobe *lobe) {
+    const Operand *slots = vm->slots;
+    return (LobeOperands){{slots[lobe->color[0]], slots[lobe->color[1]], slots[lobe->color[2]]},
+                          slots[lobe->weight]};
+}
+
+INLINE bool color_varies(const LobeOperands *lobe) {
+    return lobe->color[0].step | lobe->color[1].step | lobe->color[2].step;
+}
+
+INLINE vfloat3 take_color(LobeOperands *lobe) {
+    return (vfloat3){take(&lobe->color[0]), take(&lobe->color[1]), take(&lobe->color[2])};
+}
+
+/* NaN adds nothing: its bits differ between instruction sets, and it would hide other lights. */
+INLINE vfloat updated(vfloat old, vfloat sum, vmask counts) {
+    return choose(counts & is_number(sum), sum, old);
+}
+
+INLINE void add_lobes(const Interpreter *vm, int count, bool colors_vary, float share,
+                      Operand reach, vfloat3 *restrict sums) {
+    LobeOperands common = look_up_lobe(vm, &vm->program->common), lobes[MAX_LOBES];
+    UNROLLED for (int k = 0; k < count; k++) lobes[k] = look_up_lobe(vm, &vm->program->lobes[k]);
+    vfloat3 colors[MAX_LOBES] = {0};
+    EACH_VECTOR (v, vm->fragments) {
+        if (colors_vary || v == 0) {
+            const vfloat3 tint = scale3(take_color(&common), splat(share));
+            UNROLLED for (int k = 0; k < count; k++) colors[k] = mul3(take_color(&lobes[k]), tint);
+        }
+        vfloat3 term = scale3(colors[0], take(&lobes[0].weight));
+        if (count == 2)
+            term = along3(colors[1], take(&lobes[1].weight), term);
+        const vfloat3 old = sums[v], sum = along3(term, take(&common.weight), old);
+        const vmask counts = less(splat(0), take(&reach));
+        sums[v] = (vfloat3){updated(old.x, sum.x, counts), updated(old.y, sum.y, counts),
+                            updated(old.z, sum.z, counts)};
+    }
+}
+
+void interpreter_add_light(Interpreter *vm, float share, Operand reach, vfloat3 *sums) {
+    const Program *program = vm->program;
+    run(vm, program->setup_count, program->instruction_count);
+    const LobeOperands common = look_up_lobe(vm, &program->common),
+                       first = look_up_lobe(vm, &program->lobes[0]),
+                       last = look_up_lobe(vm, &program->lobes[program->lobe_count - 1]);
+    const bool colors_vary = color_varies(&common) || color_varies(&first) || color_varies(&last);
+    if (program->lobe_count == 1 && colors_vary)
+        add_lobes(vm, 1, true, share, reach, sums);
+    else if (program->lobe_count == 1)
+        add_lobes(vm, 1, false, share, reach, sums);
+    else if (colors_vary)
+        add_lobes(vm, 2, true, share, reach, sums);
+    else
+        add_lobes(vm, 2, false, share, reach, sums);
 }

@@ -26,7 +26,10 @@ typedef struct {
 /* Each of these needs the inputs that its part of the program reads to be bound. */
 void interpreter_set_up(Interpreter *vm, const Program *program, Fragments *f)
     PER_ISA(interpreter_set_up);
-void interpreter_run_loop(Interpreter *vm) PER_ISA(interpreter_run_loop);
+/* Runs the loop, and adds `share` of its result to `sums` wherever `reach` is positive. A sum may
+ * become infinite, but never NaN. */
+void interpreter_add_light(Interpreter *vm, float share, Operand reach, vfloat3 *sums)
+    PER_ISA(interpreter_add_light);
 
 /* Points an input's slots at `components` neighbouring vectors. */
 INLINE void bind_input(Interpreter *vm, Input input, const void *first, int components,

@@ -6,6 +6,11 @@
 
 INLINE vfloat truth(vmask mask) { return choose(mask, splat(1), splat(0)); }
 
+INLINE vfloat unless_negative(vfloat v) { return choose(less_equal(v, splat(0)), splat(0), v); }
+INLINE vfloat sum_of_products(const vfloat x[6]) {
+    return vfma(x[0], x[1], vfma(x[2], x[3], x[4] * x[5]));
+}
+
 INLINE vfloat evaluate(Operation operation, const vfloat x[6]) {
     /* clang-format off */
     switch (operation) {
@@ -17,7 +22,8 @@ INLINE vfloat evaluate(Operation operation, const vfloat x[6]) {
     case OP_MULTIPLY_SUBTRACT: return vfma(x[0], x[1], -x[2]);
     case OP_SUBTRACT_PRODUCT:  return vfma(-x[0], x[1], x[2]);
     case OP_DOT2:              return vfma(x[0], x[1], x[2] * x[3]);
-    case OP_DOT:               return vfma(x[0], x[1], vfma(x[2], x[3], x[4] * x[5]));
+    case OP_DOT:               return sum_of_products(x);
+    case OP_POSITIVE_DOT:      return unless_negative(sum_of_products(x));
     case OP_NEGATIVE:          return -x[0];
     case OP_ABSOLUTE:          return vabs(x[0]);
     case OP_MINIMUM:           return full_minimum(x[0], x[1]);

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 from .. import _core
 from .._color import Color
 from .._texture import Texture
-from . import optimizer
-from .steps import Step, count_uses
+from .factoring import factor
+from .fusion import fuse
+from .steps import Step, Varies, count_uses, variation
+from .transposition import transpose
 
 _INSTRUCTION = struct.Struct("=HH6H4H")  # operation, sampler, sources, targets
 _CONSTANTS = ("constant", "parameter", "width")
@@ -57,15 +59,15 @@ def _constant(step: Step, parameters: Mapping[str, Any], gamma: bool) -> float:
 
 
 def compile_program(original: Sequence[Step], color: Sequence[int]) -> Program:
-    steps, results = optimizer.factor(original, color)
-    steps = optimizer.fuse(steps, results)
+    steps, results = factor(*transpose(original, color))
+    steps = fuse(steps, results)
     needed = sorted(count_uses(steps, results))
     work = [p for p in needed if steps[p][0] not in (*_CONSTANTS, "input", "channel")]
     _check_limit("instructions", len(work), _core.MAX_INSTRUCTIONS)
 
-    varies = optimizer.variation(steps)
-    setup = [place for place in work if not varies[place] & optimizer.Varies.BY_LIGHT]
-    loop = [place for place in work if varies[place] & optimizer.Varies.BY_LIGHT]
+    varies = variation(steps)
+    setup = [place for place in work if not varies[place] & Varies.BY_LIGHT]
+    loop = [place for place in work if varies[place] & Varies.BY_LIGHT]
     assembly = _Assembly(steps, needed, setup, loop, results)
     if assembly.register_count > _core.MAX_REGISTERS:  # hoisted values hold their registers
         assembly = _Assembly(steps, needed, [], work, results)
@@ -75,7 +77,7 @@ def compile_program(original: Sequence[Step], color: Sequence[int]) -> Program:
     return Program(
         b"".join(assembly.code),
         assembly.setup_count,
-        struct.pack("=7H", *(assembly.slots[place] for place in results)),
+        struct.pack(f"={len(results)}H", *(assembly.slots[place] for place in results)),
         tuple(assembly.constants),
         tuple(assembly.samplers),
     )

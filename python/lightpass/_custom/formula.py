@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import _checks
@@ -90,22 +90,8 @@ def trace(role: str, function: Callable[..., Any], kinds: Kinds) -> Formula:
             f"{name} must return a colour of 3 components or a grey level, "
             f"got {_checks.describe(result)}"
         )
-    steps, places = _in_order(color * (3 // len(color)))
-    formula = Formula(role, steps, places, kinds)
+    steps = Steps()
+    places = steps.include(color * (3 // len(color)))
+    formula = Formula(role, tuple(steps.items), tuple(places), kinds)
     formula._set(_name=name)
     return formula
-
-
-def _in_order(results: Sequence[Node]) -> tuple[tuple[Step, ...], tuple[int, ...]]:
-    """List the nodes that the results need, each distinct one once and after its sources."""
-    steps = Steps()
-    places: dict[Node, int] = {}
-    pending = list(reversed(results))
-    while pending:
-        node = pending[-1]
-        if missing := [source for source in node.sources if source not in places]:
-            pending += reversed(missing)
-        else:
-            sources = (places[source] for source in node.sources)
-            places[pending.pop()] = steps.add(node.operation, *sources, detail=node.detail)
-    return tuple(steps.items), tuple(places[node] for node in results)
