@@ -134,7 +134,35 @@ def dense():
     return lp.Scene(mesh, many_lights(5), width=160, height=120, samples=8)
 
 
-SCENES = [tiers, all_per_pixel, textured, shadows, blended, indirect, dense]
+def custom():
+    """Every operation of a traced program, with NaN, infinity and huge arguments among them."""
+    pattern = lp.Texture(image(9, 7, 4), wrap="mirror")
+
+    def wild(surface, light, power=5.5):
+        x, y, z = lp.cross(surface.tangent, light.direction) / surface.normal
+        curves = np.sin(1e9 * x) + np.cos(y) + np.arctan2(np.log(x), z) + np.exp(40 * y) ** -0.1
+        steps = np.where(x <= y, np.floor(z), np.ceil(x)) - np.rint(y) * (x == z) + np.fmin(x, y)
+        return lp.vector(np.tanh(curves), np.sin(steps), z**power) / 9 + lp.sample(pattern, (x, y))
+
+    def glossy(surface, light, shininess):
+        mirrored = lp.reflect(-light.direction, surface.normal)
+        highlight = np.maximum(lp.dot(mirrored, surface.view_direction), 0) ** shininess
+        diffuse = lp.ramp([0.0, 0.8, 1], lp.dot(surface.normal, light.direction))
+        return (surface.color * diffuse + highlight) * light.color * light.attenuation
+
+    def base(surface, indirect):
+        stripes = abs(lp.normalize(surface.position - surface.bitangent)) % 0.2
+        return np.sqrt(indirect) * lp.sample(pattern, surface.uv) + stripes
+
+    materials = [
+        lp.CustomMaterial(glossy, base, shininess=17.5),
+        lp.CustomMaterial(wild),
+        lp.CustomMaterial(glossy, shininess=21, alpha=0.6, alpha_mode="premultiplied"),
+    ]
+    return stage(materials, [*many_lights(9), shadowed_lights()[2]], samples=2)
+
+
+SCENES = [tiers, all_per_pixel, textured, shadows, blended, indirect, dense, custom]
 
 
 def digest(scene, threads):
