@@ -4,26 +4,12 @@
 #include "platform/cpu.h"
 #include "platform/system.h"
 
-typedef struct {
-    PyThreadState *thread;
-    FloatState floats;
-} Caller;
-
-static void leave_python(Caller *caller) {
-    caller->thread = PyEval_SaveThread();
-    caller->floats = cpu_standard_floats();
-}
-
-static void return_to_python(const Caller *caller) {
-    cpu_restore_floats(caller->floats);
-    PyEval_RestoreThread(caller->thread);
-}
-
 /* A handler may run any Python, even another render, which then works without the busy pool. */
-static bool signal_was_raised(void *context) {
-    return_to_python(context);
+static bool signal_was_raised(void *thread) {
+    PyEval_RestoreThread(thread);
     bool raised = PyErr_CheckSignals() < 0;
-    leave_python(context);
+    PyEval_SaveThread();
+    cpu_standard_floats(); /* in case the handler changed them */
     return raised;
 }
 
@@ -48,12 +34,11 @@ PyObject *py_swap_default_threads(PyObject *module, PyObject *args) {
 bool call_core(int threads, void (*work)(Team team, void *context), void *context) {
     if (!check_choice("threads", threads, MAX_THREADS + 1))
         return false;
-    Caller caller;
+    PyThreadState *thread = PyEval_SaveThread();
     Task task;
-    task_begin(&task, signal_was_raised, &caller);
-    leave_python(&caller);
+    task_begin(&task, signal_was_raised, thread);
     work((Team){&task, threads ? threads : default_threads()}, context);
-    return_to_python(&caller);
+    PyEval_RestoreThread(thread);
     if (task.status == TASK_OUT_OF_MEMORY && !PyErr_Occurred())
         PyErr_NoMemory();
     return task.status == TASK_OK;

@@ -40,14 +40,15 @@ static bool read_surface(PyObject *args, Surface *surface) {
 
 static void find_fans(Team team, void *context) {
     Creasing *job = context;
+    job->surface.task = team.task;
     job->fan_count = creases_find_fans(&job->surface, job->fans);
     if (job->fan_count < 0)
         task_fail(team.task, TASK_OUT_OF_MEMORY);
 }
 
 static void sum_normals(Team team, void *context) {
-    (void)team;
     Creasing *job = context;
+    job->surface.task = team.task;
     creases_sum_normals(&job->surface, job->fans, job->normals);
 }
 

@@ -1,4 +1,4 @@
-/* mesh(threads, vertices, faces, normals, uvs, uvs2, colors, tangents) -> (handle, the same seven
+/* mesh(vertices, faces, normals, uvs, uvs2, colors, tangents) -> (handle, the same seven
  * arrays) */
 #include "binding/binding.h"
 
@@ -167,12 +167,11 @@ static void destroy(PyObject *handle) { mesh_destroy(handle_release(handle)); }
 PyObject *py_mesh(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *given[ARGUMENTS], *handle = NULL;
-    int threads;
-    if (!PyArg_ParseTuple(args, "iOOOOOOO", &threads, &given[0], &given[1], &given[2], &given[3],
-                          &given[4], &given[5], &given[6]))
+    if (!PyArg_ParseTuple(args, "OOOOOOO", &given[0], &given[1], &given[2], &given[3], &given[4],
+                          &given[5], &given[6]))
         return NULL;
     Reading reading = {.vertex_count = -1, .face_count = -1};
-    if (read_arrays(given, &reading) && call_core(threads, import_arrays, &reading) &&
+    if (read_arrays(given, &reading) && call_core(0, import_arrays, &reading) &&
         check_values(&reading))
         handle = handle_create(reading.mesh, MESH_HANDLE, destroy, NULL);
     for (int k = 0; k < ARGUMENTS; k++)

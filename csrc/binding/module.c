@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "bake/paths.h"
+#include "platform/cpu.h"
 #include "platform/exact_math.h"
 
 static PyObject *py_sin_cos(PyObject *module, PyObject *argument) {
@@ -59,7 +60,6 @@ static PyMethodDef METHODS[] = {
     {"trace_paths", py_trace_paths, METH_VARARGS, NULL},
     {"classify", py_classify, METH_O, NULL},
     {"render", py_render, METH_VARARGS, NULL},
-    {NULL, NULL, 0, NULL},
 };
 
 #define CONSTANT(name) {#name, name}
@@ -72,12 +72,37 @@ static const struct {
     CONSTANT(MODEL_STANDARD),   CONSTANT(MAX_LIGHTMAP_SIZE), CONSTANT(SITES_PER_TEXEL),
     CONSTANT(SITES_PER_PROBE),  CONSTANT(BURIED_PERCENT),    CONSTANT(MODEL_CUSTOM),
     CONSTANT(MAX_INSTRUCTIONS), CONSTANT(MAX_REGISTERS),     CONSTANT(MAX_CONSTANTS),
-    CONSTANT(MAX_SAMPLERS),
+    CONSTANT(MAX_SAMPLERS),     CONSTANT(MAX_VERTICES),
 };
+
+/* Reading arguments takes arithmetic too, so the caller's rounding mode and flushing of subnormals
+ * are set aside for the whole of every call. */
+static PyObject *call_with_standard_floats(PyObject *function, PyObject *args, PyObject *keywords) {
+    FloatState floats = cpu_standard_floats();
+    PyObject *result = PyObject_Call(function, args, keywords);
+    cpu_restore_floats(floats);
+    return result;
+}
+
+static bool add_method(PyObject *module, size_t index) {
+    static PyMethodDef guards[COUNT_OF(METHODS)];
+    const char *name = METHODS[index].ml_name;
+    guards[index] = (PyMethodDef){name, (PyCFunction)(void (*)(void))call_with_standard_floats,
+                                  METH_VARARGS | METH_KEYWORDS, NULL};
+    PyObject *bare = PyCFunction_New(&METHODS[index], module);
+    PyObject *guarded = bare ? PyCFunction_New(&guards[index], bare) : NULL;
+    bool is_added = guarded && PyModule_AddObjectRef(module, name, guarded) == 0;
+    Py_XDECREF(bare);
+    Py_XDECREF(guarded);
+    return is_added;
+}
 
 static int set_up_module(PyObject *module) {
     if (PyArray_ImportNumPyAPI() < 0 || !choose_kernels())
         return -1;
+    for (size_t k = 0; k < COUNT_OF(METHODS); k++)
+        if (!add_method(module, k))
+            return -1;
     for (size_t k = 0; k < COUNT_OF(CONSTANTS); k++)
         if (PyModule_AddIntConstant(module, CONSTANTS[k].name, CONSTANTS[k].value) < 0)
             return -1;
@@ -86,8 +111,7 @@ static int set_up_module(PyObject *module) {
 
 static PyModuleDef_Slot SLOTS[] = {{Py_mod_exec, (void *)set_up_module}, {0, NULL}};
 
-static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lightpass._core",
-                             .m_methods = METHODS, .m_slots = SLOTS};
+static PyModuleDef MODULE = {PyModuleDef_HEAD_INIT, .m_name = "lightpass._core", .m_slots = SLOTS};
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier, misc-use-internal-linkage): Python looks it up */
 PyMODINIT_FUNC PyInit__core(void) { return PyModuleDef_Init(&MODULE); }

@@ -1,4 +1,4 @@
-/* render(scenes, outputs, threads) and classify(scene) */
+/* render(scenes, outputs) and classify(scene) */
 #include "binding/binding.h"
 
 #include "platform/shelf.h"
@@ -42,15 +42,13 @@ static void render(Team team, void *batch) { kernels->render(team, batch); }
 PyObject *py_render(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *scenes, *outputs;
-    int threads;
     Arena *arena;
-    if (!PyArg_ParseTuple(args, "O!O!i", &PyTuple_Type, &scenes, &PyTuple_Type, &outputs,
-                          &threads) ||
+    if (!PyArg_ParseTuple(args, "O!O!", &PyTuple_Type, &scenes, &PyTuple_Type, &outputs) ||
         !(arena = take_arena()))
         return NULL;
     Batch batch = {0};
     bool done = read_scenes(scenes, &batch, arena) && read_outputs(outputs, &batch, arena) &&
-                call_core(threads, render, &batch);
+                call_core(0, render, &batch);
     give_back_arena(arena);
     return done ? Py_NewRef(Py_None) : NULL;
 }

@@ -5,6 +5,8 @@
 #include "shade/sampling.h"
 #include "shade/surface.h"
 
+enum { LIGHTS_PER_POLL = 32 };
+
 static const ModelPasses *const MODELS[MODEL_COUNT] = {
     [MODEL_PHONG] = &PHONG_PASSES,
     [MODEL_STANDARD] = &STANDARD_PASSES,
@@ -44,6 +46,15 @@ void forward_gather_indirect(Shading *s) {
         occlude(s);
 }
 
+/* Under many lights or a long formula, one tile can take seconds. Once true, this stays true. */
+static bool is_abandoned(Shading *s) {
+    if (++s->lights_since_poll < LIGHTS_PER_POLL)
+        return false;
+    bool stopped = task_stopped(s->lighting->task);
+    s->lights_since_poll = stopped ? LIGHTS_PER_POLL : 0;
+    return stopped;
+}
+
 static void add_pixel_lights(Shading *s, const ModelPasses *model) {
     const ObjectLighting *plan = s->plan;
     const uint32_t count = plan->pixel_light_count;
@@ -56,6 +67,8 @@ static void add_pixel_lights(Shading *s, const ModelPasses *model) {
                 s->lighting->spheres,
                 choose_int(near, load_int(plan->pixel_lights + first), splat_int(0)), &bounds);
         for (uint32_t left = mask_bits(near); left; left &= left - 1) {
+            if (UNLIKELY(is_abandoned(s)))
+                return;
             uint32_t place = first + first_bit(left);
             const PlacedLight *placed = &s->lighting->lights[plan->pixel_lights[place]];
             PixelLight light;

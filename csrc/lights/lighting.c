@@ -13,7 +13,8 @@ enum {
 };
 
 bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *arena) {
-    *lighting = (Lighting){.scene = scene, .viewpoint = viewpoint_from_camera(&scene->camera)};
+    *lighting = (Lighting){
+        .scene = scene, .task = task, .viewpoint = viewpoint_from_camera(&scene->camera)};
     lighting->lights = task_allocate(task, arena, sizeof(PlacedLight) * scene->light_count);
     lighting->spheres = task_allocate(task, arena, sizeof(float[4]) * scene->light_count);
     if (!lighting->lights || !lighting->spheres)

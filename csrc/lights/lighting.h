@@ -23,6 +23,7 @@ typedef struct ObjectLighting {
 
 typedef struct {
     const Scene *scene;
+    Task *task;
     Viewpoint viewpoint;
     LightTable table;
     PlacedLight *lights;

@@ -32,6 +32,7 @@ typedef struct {
     const Lighting *lighting;
     const ObjectLighting *plan;
     const Material *material;
+    uint32_t lights_since_poll;
     Fragments fragments; /* its `color` starts as the emission */
     /* Starts as the indirect, vertex and SH light, times the occlusion. */
     vfloat3 diffuse[BATCH_VECTORS];

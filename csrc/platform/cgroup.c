@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PATH_SIZE = 1024 };
+enum { PATH_SIZE = 8192 };
 
 /* Reads up to two numbers. A missing file or the word "max" gives zeros. */
 static void read_numbers(const char *folder, const char *name, long numbers[2]) {
-    char path[2 * PATH_SIZE], text[64] = "", *rest;
+    char path[PATH_SIZE + 32], text[64] = "", *rest;
     (void)snprintf(path, sizeof path, "%s/%s", folder, name);
     FILE *file = fopen(path, "r");
     if (file) {
@@ -29,7 +29,8 @@ static int folder_quota(const char *folder) {
         read_numbers(folder, "cpu.cfs_period_us", period);
         quota[1] = period[0];
     }
-    return quota[0] > 0 && quota[1] > 0 ? (int)((quota[0] - 1) / quota[1] + 1) : INT_MAX;
+    long cores = quota[0] > 0 && quota[1] > 0 ? (quota[0] - 1) / quota[1] + 1 : INT_MAX;
+    return cores < INT_MAX ? (int)cores : INT_MAX;
 }
 
 int cgroup_core_quota(const char *membership, const char *root) {

@@ -8,13 +8,22 @@
 
 enum { LARGE_BLOCK = 4 << 20, ALWAYS_KEPT = 32 << 20 };
 
+#if defined(__has_feature)
+#define HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define HAS_ADDRESS_SANITIZER 0
+#endif
+
 static atomic_long successes_left = -1;
 
 long memory_fail_after(long successes) { return atomic_exchange(&successes_left, successes); }
 
+static bool will_fail(void) {
+    return atomic_load_explicit(&successes_left, memory_order_relaxed) >= 0;
+}
+
 void *memory_allocate(size_t size) {
-    if (atomic_load_explicit(&successes_left, memory_order_relaxed) >= 0 &&
-        atomic_fetch_sub(&successes_left, 1) == 0)
+    if (will_fail() && atomic_fetch_sub(&successes_left, 1) == 0)
         return NULL;
     char *block = malloc(size + 2 * CACHE_LINE);
     if (!block)
@@ -34,7 +43,8 @@ void memory_free(void *memory) {
 void *arena_allocate(Arena *arena, size_t size) {
     size = ceil_divide(MAX(size, 1), CACHE_LINE) * CACHE_LINE;
     size_t offset = atomic_fetch_add_explicit(&arena->used, size, memory_order_relaxed);
-    if (offset + size <= arena->capacity)
+    /* Only an allocation of its own can be made to fail, or be guarded by AddressSanitizer. */
+    if (offset + size <= arena->capacity && !will_fail() && !HAS_ADDRESS_SANITIZER)
         return arena->block + offset;
 
     void **link = (void **)memory_allocate(CACHE_LINE + size);
@@ -59,6 +69,8 @@ void arena_free(Arena *arena) {
 
 void arena_reset(Arena *arena) {
     size_t used = atomic_exchange(&arena->used, 0);
+    if (UNLIKELY(atomic_load_explicit(&arena->overflow, memory_order_relaxed)))
+        free_overflow(arena);
     if (used <= arena->capacity)
         return;
     arena_free(arena);

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "platform/memory.h"
 #include "scene/geometry.h"
 
 /* 40 degrees: a 45 degree chamfer stays sharp, and a ten-sided tube looks round. */
@@ -12,6 +11,7 @@ static const double CREASE_COSINE = 0.766;
 static const double FOLD_COSINE = -0.999;
 /* Bounds the time where thousands of faces lie on one edge. */
 enum { LONGEST_SEARCH = 256 };
+enum { STEPS_PER_POLL = 1 << 12 };
 
 /* A point is the first vertex at a position, since files repeat vertices along UV seams. */
 typedef struct {
@@ -20,6 +20,12 @@ typedef struct {
     int32_t *around;     /* the corners, ordered by point */
     double (*facing)[3]; /* each face's unit normal, or zero */
 } Topology;
+
+/* The condition of a long loop. Once it fails early, every later loop ends before its first step.
+ */
+static bool goes_on(const Surface *surface, int32_t step, int32_t end) {
+    return step < end && (step % STEPS_PER_POLL || !task_stopped(surface->task));
+}
 
 static int32_t next_corner(int32_t corner) { return corner % 3 == 2 ? corner - 2 : corner + 1; }
 
@@ -66,7 +72,7 @@ static bool weld(const Surface *surface, int32_t *point) {
     if (!table)
         return false;
     memset(table, -1, size * sizeof *table);
-    for (int32_t vertex = 0; vertex < surface->vertex_count; vertex++) {
+    for (int32_t vertex = 0; goes_on(surface, vertex, surface->vertex_count); vertex++) {
         const float *position = surface->positions[vertex];
         size_t slot = hash_position(position) & (size - 1);
         while (table[slot] >= 0 && !same_position(surface->positions[table[slot]], position))
@@ -82,13 +88,13 @@ static bool weld(const Surface *surface, int32_t *point) {
 static void describe(const Surface *surface, Topology *topology) {
     int32_t *start = topology->start;
     memset(start, 0, ((size_t)surface->vertex_count + 1) * sizeof *start);
-    for (int32_t corner = 0; corner < surface->corner_count; corner++)
+    for (int32_t corner = 0; goes_on(surface, corner, surface->corner_count); corner++)
         start[topology->point[surface->corners[corner]]]++;
-    for (int32_t point = 0; point < surface->vertex_count; point++)
+    for (int32_t point = 0; goes_on(surface, point, surface->vertex_count); point++)
         start[point + 1] += start[point];
-    for (int32_t corner = 0; corner < surface->corner_count; corner++)
+    for (int32_t corner = 0; goes_on(surface, corner, surface->corner_count); corner++)
         topology->around[--start[topology->point[surface->corners[corner]]]] = corner;
-    for (int32_t first = 0; first < surface->corner_count; first += 3) {
+    for (int32_t first = 0; goes_on(surface, first, surface->corner_count); first += 3) {
         double edges[3][3];
         measure_face(surface, first, edges, topology->facing[first / 3]);
         normalize(topology->facing[first / 3]);
@@ -141,13 +147,13 @@ static void join_across(const Surface *surface, const Topology *topology, int32_
 }
 
 static int32_t number_fans(const Surface *surface, const Topology *topology, int32_t *links) {
-    for (int32_t corner = 0; corner < surface->corner_count; corner++)
+    for (int32_t corner = 0; goes_on(surface, corner, surface->corner_count); corner++)
         links[corner] = corner;
-    for (int32_t corner = 0; corner < surface->corner_count; corner++)
+    for (int32_t corner = 0; goes_on(surface, corner, surface->corner_count); corner++)
         join_across(surface, topology, corner, links);
     /* The corner that a link leads to is lower, so it already holds its fan's number. */
     int32_t count = 0;
-    for (int32_t corner = 0; corner < surface->corner_count; corner++)
+    for (int32_t corner = 0; goes_on(surface, corner, surface->corner_count); corner++)
         links[corner] = links[corner] == corner ? count++ : links[links[corner]];
     return count;
 }
@@ -182,7 +188,7 @@ static double arc_cosine(double cosine) {
 
 /* Weighting by area keeps a large face flat beside a fillet; by angle, hides the triangulation. */
 void creases_sum_normals(const Surface *surface, const int32_t *fans, double (*normals)[3]) {
-    for (int32_t first = 0; first < surface->corner_count; first += 3) {
+    for (int32_t first = 0; goes_on(surface, first, surface->corner_count); first += 3) {
         double edges[3][3], area[3];
         measure_face(surface, first, edges, area);
         for (int k = 0; k < 3; k++)

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "platform/task.h"
+
 /* Faces of one positive group are smooth at any angle. Between groups, edges are hard. */
 enum { SMOOTH_BY_ANGLE = -1, SMOOTH_NEVER = 0 };
 
@@ -15,6 +17,7 @@ typedef struct {
     const int32_t *corners;      /* the vertex of each corner, below vertex_count */
     const int32_t *groups;       /* one per face; NULL is SMOOTH_BY_ANGLE throughout */
     int32_t vertex_count, corner_count;
+    Task *task; /* if it stops, the results are incomplete */
 } Surface;
 
 /* Numbers the fans from 0 and stores each corner's in `fans`. Returns how many there are, or -1 if

@@ -48,7 +48,6 @@ class Mesh(Value):
         uvs2: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
-        _threads: int = 0,
     ) -> None:
         given = zip(
             self._fields, (vertices, faces, normals, uvs, uvs2, colors, tangents), strict=True
@@ -60,7 +59,7 @@ class Mesh(Value):
             if rgba.dtype == np.uint8:
                 srgb_colors = _checks.frozen(rgba.copy())
                 arrays["colors"] = np.hstack([SRGB_TO_LINEAR[rgba[:, :3]], rgba[:, 3:] / 255])
-        handle, *views = _core.mesh(_threads, *map(arrays.get, self._fields))
+        handle, *views = _core.mesh(*map(arrays.get, self._fields))
         self._set(**dict(zip(self._fields, views, strict=True)))
         self._set(_linear_handle=handle, _computed_normals=normals is None)
         if srgb_colors is not None:
@@ -88,6 +87,8 @@ class Mesh(Value):
 def _with_alpha(colors: NDArray[Any]) -> NDArray[Any]:
     if colors.ndim != 2 or colors.shape[1] not in (3, 4):
         raise ValueError(f"colors must have shape (V, 3) or (V, 4), got {colors.shape}")
+    if len(colors) > _core.MAX_VERTICES:
+        raise ValueError(f"colors must have at most {_core.MAX_VERTICES} rows, got {len(colors)}")
     if colors.shape[1] == 4:
         return colors
     opaque = 255 if colors.dtype == np.uint8 else 1

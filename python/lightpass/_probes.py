@@ -104,10 +104,10 @@ class ReflectionProbe(Value):
 
 
 def probe_positions(name: str, value: Any) -> NDArray[np.float64]:
-    positions = _checks.finite(name, value, (-1, 3))
-    if not 1 <= len(positions) <= MAX_LIGHT_PROBES:
+    positions = _checks.numeric(name, value)
+    if positions.ndim == 2 and not 1 <= len(positions) <= MAX_LIGHT_PROBES:
         raise ValueError(f"{name} must hold 1 to {MAX_LIGHT_PROBES} points, got {len(positions)}")
-    return positions
+    return _checks.finite(name, positions, (-1, 3))
 
 
 def probe_list(name: str, value: Any) -> tuple[ReflectionProbe, ...]:

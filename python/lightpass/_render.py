@@ -31,10 +31,10 @@ def render(
     The arrays are those of `Mesh`. `options` are any fields of `Scene` and any parameters of
     `Scene.render`.
     """
-    threads = _outputs.thread_count(options.get("threads"))
-    mesh = Mesh(vertices, faces, normals, uvs=uvs, colors=colors, _threads=threads)
     fields = {name: options.pop(name) for name in options.keys() & Scene._fields}
-    return Scene([Object(mesh, material)], lights, **fields).render(**options)
+    with _outputs.ThreadLimit(options.pop("threads", None)):
+        mesh = Mesh(vertices, faces, normals, uvs=uvs, colors=colors)
+        return Scene([Object(mesh, material)], lights, **fields).render(**options)
 
 
 def render_batch(
@@ -76,12 +76,13 @@ def capture_batch(
                 f"scenes[{index}] is {scene.width}x{scene.height}"
             )
     arrays = {}
-    for name in _outputs.expand(names):
-        deepest = first
-        if name in _outputs.LAYERED:
-            deepest = max(scenes, key=lambda scene: _outputs.layout(name, scene, dtype)[0])
-        given = None if out is None else out.get(name)
-        arrays[name] = _outputs.array_for(name, deepest, dtype, batch=(len(scenes),), out=given)
-    packed = tuple([scene._packed() for scene in scenes])
-    _core.render(packed, tuple(arrays.items()), _outputs.thread_count(threads))
+    with _outputs.ThreadLimit(threads):
+        for name in _outputs.expand(names):
+            deepest = first
+            if name in _outputs.LAYERED:
+                deepest = max(scenes, key=lambda scene: _outputs.layout(name, scene, dtype)[0])
+            given = None if out is None else out.get(name)
+            arrays[name] = _outputs.array_for(name, deepest, dtype, batch=(len(scenes),), out=given)
+        packed = tuple([scene._packed() for scene in scenes])
+        _core.render(packed, tuple(arrays.items()))
     return arrays

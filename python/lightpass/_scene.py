@@ -187,7 +187,8 @@ class Scene(Value, Displayable):
         scene = self.replace(**changes) if changes else self
         name = "rgba" if _checks.flag("alpha", alpha) else "color"
         image = _outputs.array_for(name, scene, dtype, out=out)
-        _core.render((scene._packed(),), ((name, image),), _outputs.thread_count(threads))
+        with _outputs.ThreadLimit(threads):
+            _core.render((scene._packed(),), ((name, image),))
         return image
 
     def capture(
@@ -202,8 +203,9 @@ class Scene(Value, Displayable):
         `dtype` applies to "color" and "rgba". The other parameters are those of `render`.
         """
         scene = self.replace(**changes) if changes else self
-        arrays = {name: _outputs.array_for(name, scene, dtype) for name in _outputs.expand(names)}
-        _core.render((scene._packed(),), tuple(arrays.items()), _outputs.thread_count(threads))
+        with _outputs.ThreadLimit(threads):
+            arrays = {n: _outputs.array_for(n, scene, dtype) for n in _outputs.expand(names)}
+            _core.render((scene._packed(),), tuple(arrays.items()))
         return Frame(arrays, scene)
 
     def classify(self, **changes: Any) -> Classification:

@@ -31,7 +31,7 @@ def quad(size: ArrayLike = 1.0, segments: int = 1) -> Mesh:
 
 def cube(size: ArrayLike = 1.0, segments: int = 1) -> Mesh:
     """Return a box with hard edges. `size` is one length, or those along x, y and z."""
-    sizes, count = _sizes(size, 3), _count("segments", segments, 1)
+    sizes, count = _sizes(size, 3), _checks.integer("segments", segments, 1, _MAX_SEGMENTS // 2)
     x, y, z = np.eye(3)
     sides = [(x, -y, z), (-x, -y, -z), (-z, -y, x), (z, -y, -x), (x, z, y), (x, -z, -y)]
     return _join(*(_flat(r * sizes, d * sizes, n, n * sizes / 2, count) for r, d, n in sides))

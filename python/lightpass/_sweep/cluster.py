@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 from .. import _checks, _extras
+from .._outputs import ThreadLimit
 from .job import (
     BATCH_BYTES,
     BATCH_SECONDS,
@@ -23,7 +24,6 @@ from .job import (
     Runner,
     Stored,
     next_size,
-    thread_limit,
 )
 
 distributed = _extras.require("distributed", "cluster")
@@ -40,7 +40,7 @@ class _JobPlugin(distributed.WorkerPlugin):  # type: ignore[name-defined,misc]
         self._pickled, self._threads = distributed.protocol.pickle.dumps(job), job.threads
 
     def setup(self, worker: Any) -> None:
-        with thread_limit(self._threads):  # making a mesh takes threads too
+        with ThreadLimit(self._threads):  # making a mesh takes threads too
             self.job: Job = pickle.loads(self._pickled)
         self._pickled = b""
 
@@ -117,7 +117,7 @@ def _task(name: str, span: range, stored: Stored) -> tuple[list[Event], int]:
     events: list[Event] = []
     held = 0
     job = distributed.get_worker().plugins[name].job
-    with thread_limit(job.threads):
+    with ThreadLimit(job.threads):
         for event in job.run(span, stored):
             events.append(_portable(event) if isinstance(event, Failed) else event)
             held += event.nbytes if isinstance(event, Done) else 0

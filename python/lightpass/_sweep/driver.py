@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import _extras
+from .._outputs import ThreadLimit
 from .error import SweepError
-from .job import Done, Event, Failed, Job, Runner, Slots, Stored, thread_limit
+from .job import Done, Event, Failed, Job, Runner, Slots, Stored
 from .labelled import labelled
 from .memory import Memory
 from .variables import check_arrays, name_variables
@@ -26,7 +27,7 @@ _BAR_DELAY_SECONDS = 2
 def drive(job: Job, path: Any, client: Any, progress: bool | None, keep_going: bool) -> Any:
     """Return the labelled results of `job`, or raise with those that are finished."""
     with ExitStack() as stack:
-        stack.enter_context(thread_limit(job.threads))
+        stack.enter_context(ThreadLimit(job.threads))
         store = None
         if path is not None:
             from .store import open_store

@@ -6,14 +6,13 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .. import _checks, _core, _outputs
+from .. import _checks, _outputs
 from .._frame import Frame
 from .._info import __version__
 from .._render import capture_batch
@@ -74,7 +73,7 @@ class Job:
     single_output: bool
     dtype: DTypeLike
     reduce: Callable[[Any], Any] | None
-    threads: int  # for `thread_limit`, which whoever runs the job applies
+    threads: int  # for a `ThreadLimit`, which whoever runs the job applies
     _recipe: bytes = b""
     _fingerprints: Fingerprints = field(default_factory=Fingerprints)
 
@@ -199,16 +198,6 @@ class _Batch(NamedTuple):
 
     def done(self, arrays: Arrays) -> Done:
         return Done(self.span, arrays, self.fingerprints, self.scenes[0].color_space == "gamma")
-
-
-@contextmanager
-def thread_limit(threads: int) -> Iterator[None]:
-    """Limit all that this thread asks of the core, the calls of `build` and `reduce` included."""
-    previous = _core.swap_default_threads(threads)
-    try:
-        yield
-    finally:
-        _core.swap_default_threads(previous)
 
 
 def next_size(size: int, seconds: float) -> int:
