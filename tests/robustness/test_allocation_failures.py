@@ -1,0 +1,93 @@
+"""Each of the core's allocations fails in turn."""
+
+import contextlib
+import itertools
+
+import numpy as np
+import pytest
+
+import lightpass as lp
+from lightpass import _core
+
+from .processes import run_alone
+from .studio import baked, fingerprint, mirrored, pictures, studio
+
+
+def fail_each_allocation(prepare):
+    """`prepare` returns new work. After a failure, that same work must go on to succeed."""
+    expected = fingerprint(prepare()())
+    failures = 0
+    for successes in itertools.count():
+        work = prepare()
+        _core.fail_allocation(successes)
+        try:
+            found = work()  # the core can do without some allocations, which only save time
+        except MemoryError:
+            found = None
+        finally:
+            has_failed = _core.fail_allocation(-1) < 0
+        assert found is not None or has_failed
+        failures += found is None
+        assert fingerprint(work() if found is None else found) == expected
+        if not has_failed:
+            return failures
+
+
+def fail_first_draw():
+    """Later draws reuse some memory, so only a new process makes these allocations."""
+    scene = lp.Scene(background=1.0, width=2, height=2)
+    for successes in np.repeat(range(40), 3):
+        _core.fail_allocation(successes)
+        with contextlib.suppress(MemoryError):
+            assert (scene.render() == 255).all()
+    _core.fail_allocation(-1)
+    assert (scene.render() == 255).all()
+
+
+@pytest.mark.resources
+def test_the_first_draw_of_a_process():
+    run_alone(fail_first_draw)
+
+
+def test_making_a_scene():
+    assert fail_each_allocation(lambda: lambda: [studio().render()]) > 20
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_drawing_a_new_scene(threads):
+    def prepare():
+        scene = studio().replace(width=70, height=70)
+        return lambda: pictures(scene, threads=threads)
+
+    assert fail_each_allocation(prepare) > 50
+
+
+def test_clustering_a_mesh():
+    def prepare():
+        scene = lp.Scene(lp.shapes.sphere(segments=64), lp.directional_light(), width=32, height=32)
+        return lambda: [scene.render() for _ in range(6)]
+
+    assert fail_each_allocation(prepare) > 20
+
+
+def test_more_shadow_maps_than_are_held_at_once():
+    positions = np.random.default_rng(0).uniform(1, 3, (70, 3))
+    lights = lp.point_light(positions, intensity=0.02, shadows=True, shadow_resolution=32)
+    objects = [lp.shapes.plane(3), lp.shapes.cube()]
+    scene = lp.Scene(objects, lights, width=16, height=16, pixel_light_count=None)
+    assert fail_each_allocation(lambda: lambda: [scene.render()]) > 70
+
+
+def test_filtering_an_environment():
+    assert fail_each_allocation(lambda: mirrored) > 20
+
+
+def test_finding_creases():
+    cube = lp.shapes.cube()
+    arrays = cube.vertices.tobytes(), cube.faces.tobytes(), b""
+    assert fail_each_allocation(lambda: lambda: _core.crease_normals(*arrays)) > 0
+
+
+@pytest.mark.usefixtures("bake_extra")
+def test_baking():
+    assert fail_each_allocation(lambda: baked) > 20
