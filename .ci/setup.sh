@@ -2,7 +2,7 @@
 source "$(dirname "$0")/common.sh"
 
 packages=(
-    ccache gcc git
+    ccache gcc g++ git python3
     libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libegl-dev libgl-dev libglu1-mesa # OpenGL
     chromium                                                                      # the live view
     clang libclang-rt-dev                                                         # sanitizers
