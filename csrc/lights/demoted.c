@@ -132,17 +132,18 @@ void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
 /* Gives the same bits as interpolating `vertex_colors` would. */
 static void interpolate_from_corners(const Demoted *demoted, const DemotedLights *part,
                                      const Fragments *f, vfloat4 *out) {
-    vfloat3 colors[3] = {0};
-    EACH_VECTOR (v, f) {
-        for (int k = 0; k < 3 && has_new_faces(f, v); k++) {
-            Vertices at = load_vertices(f->object, f->mesh, f->eye_from_object, f->corners[v][k]);
-            colors[k] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position,
-                                       scale3(at.normal, f->side[v]));
+    Gradients g;
+    EACH_FACET_VECTOR (k, f) {
+        vfloat3 colors[3];
+        for (int corner = 0; corner < 3; corner++) {
+            Vertices at =
+                load_vertices(f->object, f->mesh, f->eye_from_object, f->facets.corners[k][corner]);
+            colors[corner] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position,
+                                            scale3(at.normal, f->facets.side[k]));
         }
-        vfloat3 color = weigh3(colors[0], sub3(colors[1], colors[0]), sub3(colors[2], colors[0]),
-                               f->weights[v]);
-        out[v] = (vfloat4){color.x, color.y, color.z, splat(0)};
+        put_gradients3(&g, k, colors);
     }
+    interpolate_gradients(f, &g, 3, &out->x, 4);
 }
 
 static void interpolate_demoted(const Demoted *demoted, const DemotedLights *part,

@@ -15,7 +15,7 @@
  *   compress(v, bits)       the lanes named by `bits`, moved to the front
  *   expand(v, bits)         the reverse; both leave the other lanes unspecified
  *   slide(a, b, count)      the lanes of a and then b, from lane `count` on
- *   swap_lanes(v, step)     lane i takes the value of lane i ^ step
+ *   permute(v, lanes)       lane i takes the value of lane lanes[i]
  *   lookup16(table, i)      table[i & 15]
  *   gather4(base, offsets)  the four floats at base + offset, for each lane
  *   store_rgb8(out, rgba)   48 bytes from the four pixels at each of rgba + 0, 16, 32 and 48
@@ -90,6 +90,8 @@ INLINE vint to_int(vfloat v) { return __builtin_convertvector(v, vint); }
 INLINE vint choose_int(vmask mask, vint a, vint b) {
     return (vint)choose(mask, (vfloat)a, (vfloat)b);
 }
+INLINE vint permute_int(vint v, vint lanes) { return (vint)permute((vfloat)v, lanes); }
+INLINE vint swap_lanes(vint v, int step) { return permute_int(v, lane_index() ^ step); }
 INLINE vmask mask_not(vmask mask) { return ~mask; }
 INLINE bool any(vmask mask) { return mask_bits(mask) != 0; }
 INLINE bool all(vmask mask) { return mask_bits(mask) == ALL_LANES; }

@@ -56,9 +56,7 @@ INLINE vfloat expand(vfloat v, uint32_t bits) {
     return reorder(v, orders[bits]);
 }
 
-INLINE vint swap_lanes(vint v, int step) {
-    return (vint)reorder((vfloat)v, 0x76543210u ^ (0x11111111u * (uint32_t)step));
-}
+INLINE vfloat permute(vfloat v, vint lanes) { return _mm256_permutevar8x32_ps(v, (__m256i)lanes); }
 
 INLINE vfloat pick_from_two(vfloat a, vfloat b, vuint index) {
     return _mm256_blendv_ps(_mm256_permutevar8x32_ps(a, (__m256i)index),

@@ -38,10 +38,7 @@ INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
     return _mm512_permutex2var_ps(a, (__m512i)order, b);
 }
 
-INLINE vint swap_lanes(vint v, int step) {
-    vint order = (vint){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} ^ step;
-    return (vint)_mm512_permutexvar_epi32((__m512i)order, (__m512i)v);
-}
+INLINE vfloat permute(vfloat v, vint lanes) { return _mm512_permutexvar_ps((__m512i)lanes, v); }
 
 INLINE vfloat lookup16(const float table[16], vint index) {
     return _mm512_permutexvar_ps((__m512i)index, load(table));

@@ -10,6 +10,11 @@ INLINE vint imin(vint a, vint b) { return vminq_s32(a, b); }
 INLINE vint imax(vint a, vint b) { return vmaxq_s32(a, b); }
 INLINE uint32_t mask_bits(vmask mask) { return (uint32_t)vaddvq_s32(mask & (vint){1, 2, 4, 8}); }
 
+INLINE vfloat permute(vfloat v, vint lanes) {
+    return (vfloat)vqtbl1q_u8((uint8x16_t)v,
+                              (uint8x16_t)((vuint)lanes * 0x04040404u + 0x03020100u));
+}
+
 INLINE vfloat4 gather4(const float *base, vint offsets) {
     vuint at = (vuint)offsets;
     float32x4x2_t even = vzipq_f32(load(base + at[0]), load(base + at[2]));

@@ -41,6 +41,12 @@ INLINE uint32_t mask_bits(vmask mask) {
     return bits;
 }
 
+INLINE vfloat permute(vfloat v, vint lanes) {
+    vfloat permuted = v;
+    EACH_LANE permuted[lane] = v[lanes[lane] & (LANES - 1)];
+    return permuted;
+}
+
 INLINE vfloat4 gather4(const float *base, vint offsets) {
     float columns[4][LANES];
     EACH_LANE {
@@ -89,12 +95,6 @@ INLINE vfloat expand(vfloat v, uint32_t bits) {
 INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
     const vfloat both[2] = {a, b};
     return load((const float *)both + count);
-}
-
-INLINE vint swap_lanes(vint v, int step) {
-    vint swapped = v;
-    EACH_LANE swapped[lane] = v[lane ^ step];
-    return swapped;
 }
 
 INLINE vfloat lookup16(const float table[16], vint index) {

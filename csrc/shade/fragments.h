@@ -31,6 +31,19 @@ typedef struct {
     vfloat2 per_x, per_y;
 } Steps;
 
+/* One value for each facet. Picking from it reads up to a vector too far. */
+typedef vfloat FacetColumn[BATCH_VECTORS + 1];
+
+/* See facets.h. */
+typedef struct {
+    int vectors;
+    VectorSet new_faces;           /* the vectors of fragments whose faces differ from the last's */
+    uint32_t first[BATCH_VECTORS]; /* for each of those, its first facet, */
+    vint lane[BATCH_VECTORS];      /* and each fragment's facet, counted from that */
+    vint corners[BATCH_VECTORS][3];
+    FacetColumn side;
+} Facets;
+
 typedef struct {
     const Viewpoint *viewpoint;
     const Object *object;
@@ -43,10 +56,10 @@ typedef struct {
     _Alignas(CACHE_LINE) int32_t pixel[BATCH_SIZE + 2 * LANES]; /* row << 16 | column */
     int32_t face[BATCH_SIZE + 2 * LANES];
 
-    /* From interpolate.h. `corners` is set only where a vector's faces differ from the last's. */
+    /* From interpolate.h. */
+    Facets facets;
     vfloat3 position[BATCH_VECTORS], normal[BATCH_VECTORS];
-    VectorSet new_faces;
-    vint corners[BATCH_VECTORS][3];
+
     vfloat2 weights[BATCH_VECTORS]; /* of corners 1 and 2 */
     Steps weight_steps[BATCH_VECTORS];
     vfloat3 face_normal[BATCH_VECTORS]; /* of unit length, on the side that is seen */
@@ -83,7 +96,6 @@ INLINE void fragments_close(Fragments *f, uint32_t count) {
     }
 }
 
-INLINE bool has_new_faces(const Fragments *f, int v) { return f->new_faces >> v & 1; }
 INLINE vint fragment_pixels(const Fragments *f, int v) { return ((const vint *)f->pixel)[v]; }
 INLINE vint fragment_faces(const Fragments *f, int v) { return ((const vint *)f->face)[v]; }
 INLINE vfloat3 albedo_at(const Fragments *f, int v) { return xyz(f->albedo[v & f->albedo_mask]); }

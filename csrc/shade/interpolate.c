@@ -1,83 +1,52 @@
 #include "shade/interpolate.h"
 
+#include <math.h>
+
 #include "scene/mesh_lanes.h"
 
-/* One triangle per lane, ready to meet rays (Moeller and Trumbore, 1997). What does not vary from
- * ray to ray is folded in: the origin in perspective, and otherwise the direction. */
 typedef struct {
     vfloat3 first, edge_1, edge_2;
-    vfloat3 to_u, to_v, inward; /* `inward` is edge_2 x edge_1 */
-    vfloat height;              /* inward . first, or inward . direction if orthographic */
-} Facets;
+} Triangle;
 
-INLINE Facets load_facets(const Fragments *f, const vint corners[3], bool orthographic) {
+INLINE Triangle place_triangles(const Fragments *f, const vint corners[3]) {
     vfloat3 p[3];
     gather_positions(f->mesh, corners, p);
-    Facets t = {.edge_1 = sub3(p[1], p[0]), .edge_2 = sub3(p[2], p[0])};
     const float (*matrix)[4] = f->eye_from_object;
-    if (f->object->only_moves) {
-        t.first = add3(p[0], splat3((float[]){matrix[0][3], matrix[1][3], matrix[2][3]}));
-    } else {
-        t.first = transform_point(matrix, p[0]);
-        t.edge_1 = transform_direction(matrix, t.edge_1);
-        t.edge_2 = transform_direction(matrix, t.edge_2);
-    }
-    vfloat3 fixed = orthographic ? splat3(f->viewpoint->forward) : t.first;
-    t.to_u = cross(fixed, t.edge_2);
-    t.to_v = cross(t.edge_1, fixed);
-    t.inward = cross(t.edge_2, t.edge_1);
-    t.height = dot(t.inward, fixed);
-    return t;
+    vfloat3 edge_1 = sub3(p[1], p[0]), edge_2 = sub3(p[2], p[0]);
+    if (f->object->only_moves)
+        return (Triangle){add3(p[0], splat3((float[]){matrix[0][3], matrix[1][3], matrix[2][3]})),
+                          edge_1, edge_2};
+    return (Triangle){transform_point(matrix, p[0]), transform_direction(matrix, edge_1),
+                      transform_direction(matrix, edge_2)};
 }
+
+INLINE Triangle triangles_under(const Fragments *f, int v) {
+    vint corners[3];
+    gather_corners(f->mesh, fragment_faces(f, v), corners);
+    return place_triangles(f, corners);
+}
+
+/* A triangle made ready to meet rays (Moeller and Trumbore, 1997). What does not vary from ray to
+ * ray is folded in: the origin in perspective, and otherwise the direction. */
+typedef struct {
+    vfloat3 to_u, to_v, inward; /* `inward` is edge_2 x edge_1 */
+    vfloat height;              /* inward . first, or inward . direction if orthographic */
+    vfloat3 first;              /* only if orthographic */
+} RayTest;
 
 typedef struct {
-    vfloat2 weights;
-    vfloat3 position;
-    vfloat depth, per_slant;
-} Hit;
+    FacetColumn to_u[3], to_v[3], inward[3], height, first[3];
+    FacetColumn face_normal[3], level_depth;
+} RayTestColumns;
 
-/* Snapping and multisampling can give a triangle a pixel whose centre it misses, by any amount if
- * it is seen edge-on. Such a hit is moved onto the triangle. */
-INLINE void pull_inside(const Fragments *f, const Facets *t, vmask strays, Hit *hit) {
-    vfloat u = saturate(hit->weights.u), v = saturate(hit->weights.v);
-    vfloat total = vmax(u + v, splat(1));
-    vfloat2 inside = {u / total, v / total};
-    vfloat3 position = weigh3(t->first, t->edge_1, t->edge_2, inside);
-    hit->weights.u = choose(strays, inside.u, hit->weights.u);
-    hit->weights.v = choose(strays, inside.v, hit->weights.v);
-    hit->position = choose3(strays, position, hit->position);
-    hit->depth = choose(strays, dot(splat3(f->viewpoint->depth_row), position), hit->depth);
+INLINE RayTest aim_at(const Fragments *f, const Triangle *t, bool orthographic) {
+    vfloat3 fixed = orthographic ? splat3(f->viewpoint->forward) : t->first,
+            inward = cross(t->edge_2, t->edge_1);
+    return (RayTest){cross(fixed, t->edge_2), cross(t->edge_1, fixed), inward, dot(inward, fixed),
+                     t->first};
 }
 
-INLINE Hit meet_rays(const Fragments *f, const Facets *t, vint pixels, bool orthographic) {
-    vfloat3 ray = pixel_rays(f->viewpoint, pixels);
-    vfloat3 probe = orthographic ? sub3(ray, t->first) : ray;
-    Hit hit = {.per_slant = 1.0f / (orthographic ? t->height : dot(t->inward, ray))};
-    hit.weights =
-        (vfloat2){dot(probe, t->to_u) * hit.per_slant, dot(probe, t->to_v) * hit.per_slant};
-    hit.depth = (orthographic ? -dot(t->inward, probe) : t->height) * hit.per_slant;
-    hit.position = orthographic ? along3(splat3(f->viewpoint->forward), hit.depth, ray)
-                                : scale3(ray, hit.depth);
-
-    /* The weight that is NaN if any is goes last, where vmin passes it on. */
-    vfloat least = vmin(vmin(hit.weights.u, hit.weights.v), 1.0f - hit.weights.u - hit.weights.v);
-    vmask near_enough = less(splat(-f->slack), least);
-    if (!orthographic)
-        near_enough &= less(splat(0), hit.depth);
-    if (UNLIKELY(!all(near_enough)))
-        pull_inside(f, t, mask_not(near_enough), &hit);
-    return hit;
-}
-
-INLINE vfloat2 weight_step(const Facets *t, const Hit *hit, const float ray_step[3],
-                           bool orthographic) {
-    vfloat3 step = splat3(ray_step);
-    vfloat slant_step = orthographic ? splat(0) : dot(t->inward, step);
-    return (vfloat2){vfma(-hit->weights.u, slant_step, dot(step, t->to_u)) * hit->per_slant,
-                     vfma(-hit->weights.v, slant_step, dot(step, t->to_v)) * hit->per_slant};
-}
-
-INLINE vfloat3 normal_toward_eye(const Facets *t) {
+INLINE vfloat3 normal_toward_eye(const RayTest *t) {
     vfloat3 size = abs3(t->inward);
     vfloat largest = vmax(vmax(size.x, size.y), vmax(size.z, splat(0x1p-120f)));
     /* Scaled first, since the square of an area soon leaves a float's range. */
@@ -85,113 +54,175 @@ INLINE vfloat3 normal_toward_eye(const Facets *t) {
         scale3(t->inward, choose(less(t->height, splat(0)), splat(1), splat(-1)) / largest));
 }
 
-INLINE vfloat side_seen(const Fragments *f, const Facets *t) {
-    float front = f->object->is_mirrored ? -1 : 1;
-    if (!f->object->material->double_sided)
-        return splat(1);
-    return choose(less(t->height, splat(0)), splat(-front), splat(front));
+INLINE vfloat side_seen(const Object *object, const RayTest *t) {
+    const float front = object->is_mirrored ? -1 : 1;
+    return object->material->double_sided
+               ? choose(less(t->height, splat(0)), splat(-front), splat(front))
+               : splat(1);
 }
 
-/* A face that squarely faces the camera gets exactly one depth. */
-INLINE vfloat exact_depth(const Fragments *f, const Facets *t, vfloat depth) {
-    vfloat3 row = splat3(f->viewpoint->depth_row);
-    vmask level = equal(dot(row, t->edge_1), splat(0)) & equal(dot(row, t->edge_2), splat(0));
-    return choose(level, dot(row, t->first), depth);
+/* The one depth of a face that squarely faces the camera, or else NaN. */
+INLINE vfloat level_depth(const Viewpoint *viewpoint, const Triangle *t) {
+    vfloat3 row = splat3(viewpoint->depth_row);
+    vmask is_level = equal(dot(row, t->edge_1), splat(0)) & equal(dot(row, t->edge_2), splat(0));
+    return choose(is_level, dot(row, t->first), splat(NAN));
 }
 
-/* The vectors from `first` up to the one that is returned all have the same faces. */
-INLINE int end_of_run(const Fragments *f, int first) {
-    VectorSet later = f->new_faces >> first >> 1;
-    return later ? first + 1 + first_vector(later) : f->vectors;
+INLINE void prepare_ray_tests(Fragments *restrict f, bool orthographic, uint32_t needs,
+                              RayTestColumns *restrict columns) {
+    EACH_FACET_VECTOR (k, f) {
+        const Triangle triangle = place_triangles(f, f->facets.corners[k]);
+        const RayTest t = aim_at(f, &triangle, orthographic);
+        put3(columns->to_u, k, t.to_u);
+        put3(columns->to_v, k, t.to_v);
+        put3(columns->inward, k, t.inward);
+        columns->height[k] = t.height;
+        if (orthographic)
+            put3(columns->first, k, t.first);
+        if (needs & NEED_FACE_NORMAL)
+            put3(columns->face_normal, k, normal_toward_eye(&t));
+        if (needs & NEED_SIDE)
+            f->facets.side[k] = side_seen(f->object, &t);
+        if (needs & NEED_DEPTH)
+            columns->level_depth[k] = level_depth(f->viewpoint, &triangle);
+    }
 }
 
-INLINE void find_corners(Fragments *restrict f) {
-    VectorSet new_faces = 1;
-    for (int v = 1; v < f->vectors; v++)
-        new_faces |= (VectorSet)!all(int_equal(fragment_faces(f, v), fragment_faces(f, v - 1)))
-                     << v;
-    f->new_faces = new_faces;
-    for (; new_faces; new_faces &= new_faces - 1) {
-        const int v = first_vector(new_faces);
-        gather_corners(f->mesh, fragment_faces(f, v), f->corners[v]);
+/* Snapping and multisampling can give a triangle a pixel whose centre it misses, by any amount if
+ * it is seen edge-on. Such a hit is moved onto the triangle. */
+static NOINLINE void pull_inside(Fragments *f, int v, vmask strays) {
+    const Triangle t = triangles_under(f, v);
+    vfloat2 *weights = &f->weights[v], inside = {saturate(weights->u), saturate(weights->v)};
+    vfloat total = vmax(inside.u + inside.v, splat(1));
+    *weights = (vfloat2){choose(strays, inside.u / total, weights->u),
+                         choose(strays, inside.v / total, weights->v)};
+    vfloat3 position = along3(t.edge_2, weights->v, along3(t.edge_1, weights->u, t.first));
+    f->position[v] = choose3(strays, position, f->position[v]);
+    f->depth[v] = choose(strays, dot(splat3(f->viewpoint->depth_row), position), f->depth[v]);
+}
+
+INLINE vfloat2 weight_step(const RayTest *t, vfloat2 weights, vfloat per_slant,
+                           const float ray_step[3], bool orthographic) {
+    vfloat3 step = splat3(ray_step);
+    vfloat slant_step = orthographic ? splat(0) : dot(t->inward, step);
+    return (vfloat2){vfma(-weights.u, slant_step, dot(step, t->to_u)) * per_slant,
+                     vfma(-weights.v, slant_step, dot(step, t->to_v)) * per_slant};
+}
+
+/* Returns the lanes that meet their triangle, or nearly. */
+INLINE vmask meet_rays(Fragments *restrict f, const Viewpoint *viewpoint, const RayTest *t, int v,
+                       bool orthographic, uint32_t needs) {
+    vfloat3 ray = pixel_rays(viewpoint, fragment_pixels(f, v));
+    vfloat3 probe = orthographic ? sub3(ray, t->first) : ray;
+    vfloat per_slant = 1.0f / (orthographic ? t->height : dot(t->inward, ray));
+    vfloat depth = (orthographic ? -dot(t->inward, probe) : t->height) * per_slant;
+    vfloat2 weights = f->weights[v] =
+        (vfloat2){dot(probe, t->to_u) * per_slant, dot(probe, t->to_v) * per_slant};
+    f->position[v] =
+        orthographic ? along3(splat3(viewpoint->forward), depth, ray) : scale3(ray, depth);
+    if (needs & NEED_DEPTH)
+        f->depth[v] = depth;
+    if (needs & NEED_WEIGHT_STEPS)
+        f->weight_steps[v] =
+            (Steps){weight_step(t, weights, per_slant, viewpoint->ray_per_x, orthographic),
+                    weight_step(t, weights, per_slant, viewpoint->ray_per_y, orthographic)};
+
+    /* The weight that is NaN if any is goes last, where vmin passes it on. */
+    vfloat least = vmin(vmin(weights.u, weights.v), 1.0f - weights.u - weights.v);
+    vmask near_enough = less(splat(-f->slack), least);
+    return orthographic ? near_enough : near_enough & less(splat(0), depth);
+}
+
+INLINE void copy_face_values(Fragments *restrict f, RayTestColumns *columns, uint32_t needs) {
+    for (int v = 0, first = 0; v < f->vectors; v++) {
+        first = has_new_faces(f, v) ? v : first;
+        if (needs & NEED_FACE_NORMAL)
+            f->face_normal[v] = pick3(f, columns->face_normal, first);
+        if (needs & NEED_SIDE)
+            f->side[v] = pick(f, f->facets.side, first);
+        if (needs & NEED_DEPTH) {
+            vfloat exact = pick(f, columns->level_depth, first);
+            f->depth[v] = choose(equal(exact, exact), exact, f->depth[v]);
+        }
     }
 }
 
 INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) {
-    const Viewpoint *viewpoint = f->viewpoint;
+    RayTestColumns columns;
+    prepare_ray_tests(f, orthographic, needs, &columns);
+    const Viewpoint viewpoint = *f->viewpoint;
+    vmask hits[BATCH_VECTORS], all_hit = first_lanes(LANES);
     for (int v = 0, vectors = f->vectors; v < vectors;) {
-        const Facets t = load_facets(f, f->corners[v], orthographic);
+        RayTest t = {pick3(f, columns.to_u, v), pick3(f, columns.to_v, v),
+                     pick3(f, columns.inward, v), pick(f, columns.height, v)};
+        if (orthographic)
+            t.first = pick3(f, columns.first, v);
         const int end = end_of_run(f, v);
-        if (needs & NEED_FACE_NORMAL) {
-            const vfloat3 normal = normal_toward_eye(&t);
-            for (int each = v; each < end; each++)
-                f->face_normal[each] = normal;
-        }
-        do {
-            Hit hit = meet_rays(f, &t, fragment_pixels(f, v), orthographic);
-            f->position[v] = hit.position;
-            f->weights[v] = hit.weights;
-            if (needs & NEED_WEIGHT_STEPS)
-                f->weight_steps[v] =
-                    (Steps){weight_step(&t, &hit, viewpoint->ray_per_x, orthographic),
-                            weight_step(&t, &hit, viewpoint->ray_per_y, orthographic)};
-            if (needs & NEED_SIDE)
-                f->side[v] = side_seen(f, &t);
-            if (needs & NEED_DEPTH)
-                f->depth[v] = exact_depth(f, &t, hit.depth);
-        } while (++v < end);
+        do
+            all_hit &= hits[v] = meet_rays(f, &viewpoint, &t, v, orthographic, needs);
+        while (++v < end);
     }
+    for (int v = 0; !all(all_hit) && v < f->vectors; v++)
+        if (!all(hits[v]))
+            pull_inside(f, v, mask_not(hits[v]));
+    if (needs & (NEED_FACE_NORMAL | NEED_SIDE | NEED_DEPTH))
+        copy_face_values(f, &columns, needs);
 }
 
 /* Where the mesh's normals are zero or cancel, the face's own stands in. */
-static NOINLINE vfloat3 mend_normal(const Fragments *f, int v, vmask usable, vfloat3 normal) {
-    while (!has_new_faces(f, v))
-        v--;
-    Facets t = load_facets(f, f->corners[v], f->viewpoint->orthographic);
-    return choose3(usable, normal, normal_toward_eye(&t));
+static NOINLINE void mend_normal(Fragments *f, int v, vmask usable) {
+    const Triangle triangle = triangles_under(f, v);
+    const RayTest t = aim_at(f, &triangle, f->viewpoint->orthographic);
+    f->normal[v] = choose3(usable, f->normal[v], normal_toward_eye(&t));
 }
 
 /* A rotation commutes with interpolation, so it waits until here and is done once. */
-INLINE vfloat3 finish_normal(const Fragments *f, int v, vfloat3 normal) {
-    if (f->object->keeps_angles)
-        normal = world_normal(f->object, normal);
+INLINE void finish_normal(Fragments *restrict f, int v, const Object *object) {
+    vfloat3 normal = object->keeps_angles ? world_normal(object, f->normal[v]) : f->normal[v];
     vfloat square = dot(normal, normal), scale = inverse_sqrt(square);
-    normal = scale3(normal, f->object->material->double_sided ? scale * f->side[v] : scale);
+    f->normal[v] = scale3(normal, object->material->double_sided ? scale * f->side[v] : scale);
     vmask usable = less(splat(0x1p-40f), square);
-    return UNLIKELY(!all(usable)) ? mend_normal(f, v, usable, normal) : normal;
+    if (UNLIKELY(!all(usable)))
+        mend_normal(f, v, usable);
 }
 
-INLINE vmask is_zero(vfloat3 v) { return equal(vabs(v.x) + vabs(v.y) + vabs(v.z), splat(0)); }
+/* Whether the whole batch lies on one flat face, as on a floor or a wall. */
+INLINE bool has_one_normal(const Fragments *f, const Gradients *g) {
+    vfloat change = splat(0);
+    UNROLLED for (int axis = 0; axis < 3; axis++) change +=
+        vabs(g->edge_1[axis][0]) + vabs(g->edge_2[axis][0]);
+    return f->facets.new_faces == 1 && all(equal(change, splat(0)));
+}
 
 INLINE void interpolate_normals(Fragments *restrict f) {
-    for (int v = 0, vectors = f->vectors; v < vectors;) {
+    const Object *object = f->object;
+    Gradients g;
+    EACH_FACET_VECTOR (k, f) {
         vfloat3 n[3];
-        UNROLLED for (int k = 0; k < 3; k++) {
-            n[k] = gather3(f->mesh->attributes[ATTRIBUTE_NORMAL], f->corners[v][k]);
-            if (!f->object->keeps_angles)
-                n[k] = world_normal(f->object, n[k]);
+        UNROLLED for (int corner = 0; corner < 3; corner++) {
+            n[corner] =
+                gather3(f->mesh->attributes[ATTRIBUTE_NORMAL], f->facets.corners[k][corner]);
+            if (!object->keeps_angles)
+                n[corner] = world_normal(object, n[corner]);
         }
-        /* Adding zero turns -0 into the +0 that interpolation would make of it. */
-        const vfloat3 first = add3(n[0], same3(splat(0))), edge_1 = sub3(n[1], n[0]),
-                      edge_2 = sub3(n[2], n[0]);
-        const int end = end_of_run(f, v);
-        if (end == vectors && v == 0 && all(is_zero(edge_1) & is_zero(edge_2))) {
-            fill3(f, f->normal, finish_normal(f, 0, first));
-            return;
-        }
-        do
-            f->normal[v] = weigh3(first, edge_1, edge_2, f->weights[v]);
-        while (++v < end);
+        put_gradients3(&g, k, n);
     }
+    if (has_one_normal(f, &g)) {
+        f->normal[0] = pick3(f, g.first, 0);
+        finish_normal(f, 0, object);
+        fill3(f, f->normal, f->normal[0]);
+        return;
+    }
+    interpolate_gradients(f, &g, 3, &f->normal->x, 3);
     EACH_VECTOR (v, f)
-        f->normal[v] = finish_normal(f, v, f->normal[v]);
+        finish_normal(f, v, object);
 }
 
-/* Short loops, one after another, let the processor overlap many more gathers than one long one. */
+/* Short loops, one after another, let the processor overlap far more than one long loop would. */
 void interpolate_geometry(Fragments *f, uint32_t needs) {
     if (needs & NEED_NORMAL && f->object->material->double_sided)
         needs |= NEED_SIDE;
-    find_corners(f);
+    find_facets(f);
     if (f->viewpoint->orthographic)
         locate_as(f, true, needs);
     else if (needs == NEED_NORMAL)
@@ -200,59 +231,4 @@ void interpolate_geometry(Fragments *f, uint32_t needs) {
         locate_as(f, false, needs);
     if (needs & NEED_NORMAL)
         interpolate_normals(f);
-}
-
-/* An attribute at a triangle's first corner, and its change along the two edges from there. */
-typedef struct {
-    vfloat4 first, edge_1, edge_2;
-} Spread;
-
-INLINE Spread load_spread(const float *rows, int width, const vint corners[3]) {
-    vfloat4 a = gather_row(rows, width, corners[0]), b = gather_row(rows, width, corners[1]),
-            c = gather_row(rows, width, corners[2]);
-    return (Spread){a,
-                    {b.x - a.x, b.y - a.y, b.z - a.z, b.w - a.w},
-                    {c.x - a.x, c.y - a.y, c.z - a.z, c.w - a.w}};
-}
-
-INLINE void interpolate_width(const Fragments *f, const float *rows, int width, vfloat4 *out) {
-    Spread s = {0};
-    EACH_VECTOR (v, f) {
-        if (has_new_faces(f, v))
-            s = load_spread(rows, width, f->corners[v]);
-        out[v].x = weigh(s.first.x, s.edge_1.x, s.edge_2.x, f->weights[v]);
-        out[v].y = weigh(s.first.y, s.edge_1.y, s.edge_2.y, f->weights[v]);
-        if (width > 2)
-            out[v].z = weigh(s.first.z, s.edge_1.z, s.edge_2.z, f->weights[v]);
-        if (width > 3)
-            out[v].w = weigh(s.first.w, s.edge_1.w, s.edge_2.w, f->weights[v]);
-    }
-}
-
-void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out) {
-    if (width == 3)
-        interpolate_width(f, rows, 3, out);
-    else
-        interpolate_width(f, rows, width, out);
-}
-
-INLINE vfloat2 uv_from(vfloat4 first, const Spread *s, vfloat2 weights) {
-    return (vfloat2){weigh(first.x, s->edge_1.x, s->edge_2.x, weights),
-                     weigh(first.y, s->edge_1.y, s->edge_2.y, weights)};
-}
-
-void interpolate_uv(Fragments *f, int uv_set) {
-    if (f->uv_set == uv_set)
-        return;
-    f->uv_set = uv_set;
-    const float *rows = f->mesh->attributes[ATTRIBUTE_UV + uv_set];
-    const vfloat4 zero = {0};
-    Spread s = {0};
-    EACH_VECTOR (v, f) {
-        if (rows && has_new_faces(f, v))
-            s = load_spread(rows, 2, f->corners[v]);
-        f->uv[v] = uv_from(s.first, &s, f->weights[v]);
-        f->uv_steps[v] = (Steps){uv_from(zero, &s, f->weight_steps[v].per_x),
-                                 uv_from(zero, &s, f->weight_steps[v].per_y)};
-    }
 }

@@ -3,25 +3,17 @@
  * and unaffected by clipping. */
 #pragma once
 
-#include "shade/fragments.h"
+#include "shade/facets.h"
 
 /* `needs` is a set of Need. */
 void interpolate_geometry(Fragments *f, uint32_t needs) PER_ISA(interpolate_geometry);
 
-/* `rows` has `width` floats for each vertex; it may be 2, 3 or 4. */
+/* `rows` has `width` floats for each vertex; it may be 3 or 4. */
 void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out)
     PER_ISA(interpolate_rows);
 
 /* Fills `uv` and `uv_steps`, unless they hold this set already. Needs the weights' steps. */
 void interpolate_uv(Fragments *f, int uv_set) PER_ISA(interpolate_uv);
-
-INLINE vfloat weigh(vfloat first, vfloat edge_1, vfloat edge_2, vfloat2 weights) {
-    return vfma(edge_2, weights.v, vfma(edge_1, weights.u, first));
-}
-
-INLINE vfloat3 weigh3(vfloat3 first, vfloat3 edge_1, vfloat3 edge_2, vfloat2 weights) {
-    return along3(edge_2, weights.v, along3(edge_1, weights.u, first));
-}
 
 INLINE vfloat4 gather_row(const float *rows, int width, vint index) {
     return gather4(rows, (vint)((vuint)index * (uint32_t)width));

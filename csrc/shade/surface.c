@@ -1,5 +1,6 @@
 #include "shade/surface.h"
 
+#include "scene/mesh_lanes.h"
 #include "shade/interpolate.h"
 #include "shade/sampling.h"
 
@@ -56,11 +57,9 @@ typedef struct {
 
 INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners[3]) {
     vfloat3 p[3];
-    vfloat4 uv[3];
-    UNROLLED for (int k = 0; k < 3; k++) {
-        p[k] = gather3(f->mesh->attributes[ATTRIBUTE_POSITION], corners[k]);
-        uv[k] = gather_row(uvs, 2, corners[k]);
-    }
+    gather_positions(f->mesh, corners, p);
+    const vfloat4 uv[3] = {gather_row(uvs, 2, corners[0]), gather_row(uvs, 2, corners[1]),
+                           gather_row(uvs, 2, corners[2])};
     vfloat3 edge_1 = sub3(p[1], p[0]), edge_2 = sub3(p[2], p[0]);
     vfloat2 a = {uv[1].x - uv[0].x, uv[1].y - uv[0].y}, b = {uv[2].x - uv[0].x, uv[2].y - uv[0].y};
     vfloat area = vfma(a.u, b.v, -(a.v * b.u));
@@ -72,10 +71,16 @@ INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners
 }
 
 static void derived_tangents(const Fragments *f, const float *uvs, vfloat4 *out) {
+    FacetColumn right[3], up[3];
+    EACH_FACET_VECTOR (k, f) {
+        MapAxes axes = uvs ? map_axes(f, uvs, f->facets.corners[k]) : (MapAxes){0};
+        put3(right, k, axes.right);
+        put3(up, k, axes.up);
+    }
     MapAxes axes = {0};
     EACH_VECTOR (v, f) {
-        if (uvs && has_new_faces(f, v))
-            axes = map_axes(f, uvs, f->corners[v]);
+        if (has_new_faces(f, v))
+            axes = (MapAxes){pick3(f, right, v), pick3(f, up, v)};
         vfloat3 n = f->normal[v], t = normalize(along3(n, -dot(n, axes.right), axes.right));
         vfloat handedness = sign_of(dot(cross(n, t), axes.up));
         t = scale3(t, f->side[v]);

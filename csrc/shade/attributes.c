@@ -1,0 +1,58 @@
+#include "shade/interpolate.h"
+
+INLINE void gather_gradients(const Fragments *f, const float *rows, int width,
+                             Gradients *restrict g) {
+    EACH_FACET_VECTOR (k, f) {
+        const vint *corners = f->facets.corners[k];
+        vfloat4 a = gather_row(rows, width, corners[0]), b = gather_row(rows, width, corners[1]),
+                c = gather_row(rows, width, corners[2]);
+        put_gradient(g, 0, k, a.x, b.x, c.x);
+        put_gradient(g, 1, k, a.y, b.y, c.y);
+        if (width > 2)
+            put_gradient(g, 2, k, a.z, b.z, c.z);
+        if (width > 3)
+            put_gradient(g, 3, k, a.w, b.w, c.w);
+    }
+}
+
+INLINE void interpolate_width(const Fragments *f, const float *rows, int width, vfloat4 *out) {
+    Gradients g;
+    gather_gradients(f, rows, width, &g);
+    interpolate_gradients(f, &g, width, &out->x, 4);
+}
+
+void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out) {
+    if (width == 3)
+        interpolate_width(f, rows, 3, out);
+    else
+        interpolate_width(f, rows, 4, out);
+}
+
+INLINE vfloat2 uv_from(vfloat2 first, vfloat2 edge_1, vfloat2 edge_2, vfloat2 weights) {
+    return (vfloat2){weigh(first.u, edge_1.u, edge_2.u, weights),
+                     weigh(first.v, edge_1.v, edge_2.v, weights)};
+}
+
+INLINE vfloat2 pick2(const Fragments *f, FacetColumn columns[2], int v) {
+    return (vfloat2){pick(f, columns[0], v), pick(f, columns[1], v)};
+}
+
+void interpolate_uv(Fragments *restrict f, int uv_set) {
+    if (f->uv_set == uv_set)
+        return;
+    f->uv_set = uv_set;
+    const float *rows = f->mesh->attributes[ATTRIBUTE_UV + uv_set];
+    const vfloat2 zero = {0};
+    vfloat2 first = zero, edge_1 = zero, edge_2 = zero;
+    Gradients g;
+    if (rows)
+        gather_gradients(f, rows, 2, &g);
+    EACH_VECTOR (v, f) {
+        if (rows && has_new_faces(f, v))
+            first = pick2(f, g.first, v), edge_1 = pick2(f, g.edge_1, v),
+            edge_2 = pick2(f, g.edge_2, v);
+        f->uv[v] = uv_from(first, edge_1, edge_2, f->weights[v]);
+        f->uv_steps[v] = (Steps){uv_from(zero, edge_1, edge_2, f->weight_steps[v].per_x),
+                                 uv_from(zero, edge_1, edge_2, f->weight_steps[v].per_y)};
+    }
+}

@@ -1,0 +1,48 @@
+#include "shade/facets.h"
+
+#include "scene/mesh_lanes.h"
+
+/* For each lane, an earlier or the same one that has its face and refers to itself. In a block of
+ * pixels four wide, the neighbours tried are to the left, above right, above and above left. */
+INLINE vint find_leaders(vint faces) {
+    static const int DISTANCES[] = {1, 3, 4, 5};
+    vint leaders = lane_index();
+    UNROLLED for (size_t k = 0; k < COUNT_OF(DISTANCES); k++) {
+        vint neighbours = imax(lane_index() - DISTANCES[k], splat_int(0));
+        leaders = choose_int(int_equal(faces, permute_int(faces, neighbours)), neighbours, leaders);
+    }
+    UNROLLED for (int reach = 1; reach < LANES; reach *= 2) leaders = permute_int(leaders, leaders);
+    return leaders;
+}
+
+void find_facets(Fragments *restrict f) {
+    Facets *facets = &f->facets;
+    VectorSet new_faces = 1;
+    for (int v = 1; v < f->vectors; v++)
+        new_faces |= (VectorSet)!all(int_equal(fragment_faces(f, v), fragment_faces(f, v - 1)))
+                     << v;
+    facets->new_faces = new_faces;
+    if (new_faces == 1) {
+        facets->vectors = 1;
+        facets->first[0] = 0;
+        facets->lane[0] = lane_index();
+        gather_corners(f->mesh, fragment_faces(f, 0), facets->corners[0]);
+        return;
+    }
+
+    int32_t faces[BATCH_SIZE + 2 * LANES];
+    uint32_t count = 0;
+    for (; new_faces; new_faces &= new_faces - 1) {
+        const int v = first_vector(new_faces);
+        vint leaders = find_leaders(fragment_faces(f, v));
+        uint32_t leading = mask_bits(int_equal(leaders, lane_index()));
+        facets->lane[v] = permute_int((vint)expand((vfloat)lane_index(), leading), leaders);
+        facets->first[v] = count;
+        store_int(faces + count, compress(fragment_faces(f, v), leading));
+        count += bit_count(leading);
+    }
+    store_int(faces + count, splat_int(f->face[0]));
+    facets->vectors = (int)ceil_divide(count, LANES);
+    EACH_FACET_VECTOR (k, f)
+        gather_corners(f->mesh, load_int(faces + (size_t)k * LANES), facets->corners[k]);
+}

@@ -1,0 +1,77 @@
+/* The triangles under a batch of fragments, listed without most of their repeats.
+ *
+ * Whatever depends on the triangle alone, above all the fetching of its vertices, is done once for
+ * each facet. Fragments then pick their facet's values out of a column, with one permutation. Which
+ * repeats remain depends on the lane width, and affects only the time. */
+#pragma once
+
+#include "shade/fragments.h"
+
+/* Fills the fragments' `facets` from their faces. */
+void find_facets(Fragments *f) PER_ISA(find_facets);
+
+#define EACH_FACET_VECTOR(k, fragments)                                                            \
+    for (int k = 0, k##_end = (fragments)->facets.vectors; k < k##_end; k++)
+
+INLINE bool has_new_faces(const Fragments *f, int v) { return f->facets.new_faces >> v & 1; }
+
+/* The vectors from `first` up to the one that is returned all have the same faces. */
+INLINE int end_of_run(const Fragments *f, int first) {
+    VectorSet later = f->facets.new_faces >> first >> 1;
+    return later ? first + 1 + first_vector(later) : f->vectors;
+}
+
+/* `v` must have new faces. */
+INLINE vfloat pick(const Fragments *f, const FacetColumn column, int v) {
+    return permute(load((const float *)column + f->facets.first[v]), f->facets.lane[v]);
+}
+
+INLINE vfloat3 pick3(const Fragments *f, FacetColumn columns[3], int v) {
+    return (vfloat3){pick(f, columns[0], v), pick(f, columns[1], v), pick(f, columns[2], v)};
+}
+
+INLINE void put3(FacetColumn columns[3], int k, vfloat3 value) {
+    columns[0][k] = value.x;
+    columns[1][k] = value.y;
+    columns[2][k] = value.z;
+}
+
+/* A vertex attribute, as its value at each facet's first corner and its change along the two edges
+ * from there. */
+typedef struct {
+    FacetColumn first[4], edge_1[4], edge_2[4];
+} Gradients;
+
+INLINE void put_gradient(Gradients *g, int part, int k, vfloat a, vfloat b, vfloat c) {
+    g->first[part][k] = a + 0.0f; /* as interpolation would turn -0 into +0 */
+    g->edge_1[part][k] = b - a;
+    g->edge_2[part][k] = c - a;
+}
+
+INLINE void put_gradients3(Gradients *g, int k, const vfloat3 corners[3]) {
+    put_gradient(g, 0, k, corners[0].x, corners[1].x, corners[2].x);
+    put_gradient(g, 1, k, corners[0].y, corners[1].y, corners[2].y);
+    put_gradient(g, 2, k, corners[0].z, corners[1].z, corners[2].z);
+}
+
+INLINE vfloat weigh(vfloat first, vfloat edge_1, vfloat edge_2, vfloat2 weights) {
+    return vfma(edge_2, weights.v, vfma(edge_1, weights.u, first));
+}
+
+/* Writes `width` values for each vector of fragments, `stride` vectors after the last. */
+INLINE void interpolate_gradients(const Fragments *f, const Gradients *g, int width,
+                                  vfloat *restrict out, size_t stride) {
+    for (int v = 0, vectors = f->vectors; v < vectors;) {
+        vfloat first[4], edge_1[4], edge_2[4];
+        UNROLLED for (int part = 0; part < width; part++) {
+            first[part] = pick(f, g->first[part], v);
+            edge_1[part] = pick(f, g->edge_1[part], v);
+            edge_2[part] = pick(f, g->edge_2[part], v);
+        }
+        const int end = end_of_run(f, v);
+        do {
+            UNROLLED for (int part = 0; part < width; part++) out[v * stride + part] =
+                weigh(first[part], edge_1[part], edge_2[part], f->weights[v]);
+        } while (++v < end);
+    }
+}
