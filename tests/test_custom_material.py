@@ -91,14 +91,20 @@ def test_replacing_a_function_keeps_only_the_parameters_still_wanted():
     assert pixel(material.replace(lighting=flat, tint=2)) == [3] * 3
 
 
-def test_colours_follow_the_colour_space():
-    material = lp.CustomMaterial(flat, tint="#ff8000")
+@pytest.mark.parametrize(
+    "function",
+    [
+        flat,
+        lambda s, light, tint: s.color / s.color * "#ff8000",
+        lambda s, light, tint: lp.mix("#000000", "#ff8000", light.attenuation > 0),
+        lambda s, light, tint: lp.ramp([0, tint, "#000000"], 0.5),
+        lambda s, light, tint: lp.ramp(["#000000", "#ff8000"], 1 + light.attenuation),
+    ],
+)
+def test_colours_follow_the_colour_space(function):
+    material = lp.CustomMaterial(function, tint="#ff8000")
     assert pixel(material) == pytest.approx([1, 0.21586, 0], abs=1e-5)
-    assert pixel(material, color_space="gamma") == pytest.approx([1, 128 / 255, 0])
-    ramp = lp.CustomMaterial(
-        lambda s, light, stops: lp.ramp(stops, 1), stops=["#000000", "#ff8000"]
-    )
-    assert pixel(ramp, color_space="gamma") == pytest.approx([1, 128 / 255, 0], abs=1e-4)
+    assert pixel(material, color_space="gamma") == pytest.approx([1, 128 / 255, 0], abs=1e-5)
 
 
 def test_a_parameter_keeps_its_kind():
@@ -139,6 +145,20 @@ def test_a_sweep_traces_once():
     assert len(calls) == 1
     assert len({image.tobytes() for image in images.values}) == 4
     np.testing.assert_array_equal(images.sel(bands=8), build(8).render())
+
+
+def test_a_stored_sweep_notices_a_change_to_the_function_alone(tmp_path):
+    def stored(gain):
+        material = lp.CustomMaterial(lambda surface, light, tint: gain * tint, tint=0)
+
+        def build(tint):
+            return ball_scene(material.replace(tint=tint), size=1)
+
+        images = lp.sweep(build, tint=[1, 2], store=tmp_path / "sweep.zarr", dtype=np.float32)
+        return images.values[:, 0, 0, 0].tolist()
+
+    pytest.importorskip("zarr")
+    assert [stored(gain) for gain in (1, 1, 3)] == [[1, 2], [1, 2], [3, 6]]
 
 
 def helper():
@@ -230,6 +250,7 @@ def assign(surface):
         (lambda s: s.uv * s.normal, ValueError, "2 and 3 components"),
         (lambda s: s.color * np.ones((4, 3)), ValueError, r"lp\.sample"),
         (lambda s: lp.sample(np.ones((2, 2)), s.normal), ValueError, "uv must have 2 components"),
+        (lambda s: lp.sample("wood.png", s.uv), TypeError, r"lp\.Texture\(path\)"),
         (lambda s: s.uv, ValueError, "must return a colour"),
         (lambda s: None, ValueError, "must return a colour"),
         (lambda s: s.albedo, AttributeError, "it has position, normal"),

@@ -68,7 +68,8 @@ typedef enum { PROGRAM_OPERATIONS(OPERATION_CONSTANT) OP_COUNT } Operation;
     X(INPUT_LIGHT_ATTENUATION, "light_attenuation", 1)
 
 #define INPUT_SLOTS(constant, name, components)                                                    \
-    constant, constant##_LAST = constant + (components) - 1,
+    constant, constant##_LAST = (constant) + (components) - 1,
+/* NOLINTNEXTLINE(readability-enum-initial-value) */
 typedef enum { PROGRAM_INPUTS(INPUT_SLOTS) INPUT_COUNT } Input;
 
 enum {

@@ -16,7 +16,7 @@ from .steps import Step, Varies, count_uses, variation
 from .transposition import transpose
 
 _INSTRUCTION = struct.Struct("=HH6H4H")  # operation, sampler, sources, targets
-_CONSTANTS = ("constant", "parameter", "width")
+_CONSTANTS = ("constant", "color", "parameter", "width")
 _SAMPLES = ("sample", "sample_map")
 _OPERATIONS, _input_entries = (names.split() for names in _core.program_names())
 INPUT_SIZES = {name: int(size) for name, size in (entry.split(":") for entry in _input_entries)}
@@ -51,6 +51,8 @@ def _constant(step: Step, parameters: Mapping[str, Any], gamma: bool) -> float:
     operation, _, detail = step
     if operation == "constant":
         return float.fromhex(detail)
+    if operation == "color":
+        return float(detail[gamma])
     if operation == "width":
         return float(parameters[detail].image.shape[1])
     value = parameters[detail[0]]

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from .._color import as_color
 from . import numpy_rules
 from .traced import Traced, holds_traced, join, lift
 
@@ -18,6 +19,8 @@ def operand(value: Any) -> Any:
     """Return something that takes NumPy's arithmetic, as tuples and lists do not."""
     if holds_traced(value):
         return lift(value)
+    if isinstance(value, str):
+        value = as_color("a colour", value)
     return value if isinstance(value, int | float) else np.asarray(value)
 
 
@@ -56,8 +59,8 @@ def reflect(incident: Any, normal: Any) -> Any:
 
 def mix(a: Any, b: Any, t: Any) -> Any:
     """Return `a` where `t` is 0 and `b` where it is 1, along a straight line that has no ends."""
-    a = operand(a)
-    return a + (operand(b) - a) * operand(t)
+    a, b, t = map(lift if holds_traced((a, b, t)) else operand, (a, b, t))
+    return a + (b - a) * t
 
 
 def saturate(x: Any) -> Any:

@@ -37,13 +37,13 @@ def sample(texture: Any, uv: Any, *, srgb: bool = True, alpha: bool = False) -> 
 
     Parameters
     ----------
-    texture : a `Texture`, or what one is made from.
+    texture : a `Texture`, or an image.
     uv : `surface.uv` itself is sampled as a material's maps are, with mipmaps and the texture's
         `uv_set`. Any other coordinates read the full-size image.
     srgb : False reads an integer image as plain fractions, as data needs.
     """
     if not isinstance(texture, Texture | TextureParameter):
-        texture = Texture(texture)
+        texture = Texture(_in_memory(texture))
     srgb, uv = _checks.flag("srgb", srgb), operand(uv)
     is_traced = isinstance(uv, Traced) or isinstance(texture, TextureParameter)
     size = len(lift(uv)) if is_traced else (np.shape(uv) or (1,))[-1]
@@ -68,7 +68,7 @@ def ramp(colors: Any, t: Any) -> Any:
         raise ValueError(f"t must be a number, got {len(t)} components")
     if holds_traced(colors):
         return _traced_ramp([lift(color) for color in colors], t)
-    texture = colors if isinstance(colors, TextureParameter) else as_ramp(colors)
+    texture = colors if isinstance(colors, TextureParameter) else as_ramp(_in_memory(colors))
     width: Any
     if isinstance(texture, TextureParameter):
         width = Traced([Node("width", detail=texture.name)])
@@ -81,7 +81,7 @@ def as_ramp(colors: Any) -> Texture:
     """Return a list of grey levels or colours as a texture of one row. Images stay as they are."""
     if isinstance(colors, Texture):
         return colors
-    if isinstance(colors, str | os.PathLike) or hasattr(colors, "getbands"):
+    if isinstance(colors, os.PathLike) or hasattr(colors, "getbands"):
         return Texture(colors)
     if isinstance(colors, list | tuple) and any(isinstance(color, str) for color in colors):
         colors = np.array([hex_bytes("each colour", str(color)) for color in colors], np.uint8)
@@ -89,6 +89,13 @@ def as_ramp(colors: Any) -> Texture:
     if array.ndim == 1 or (array.ndim == 2 and array.shape[1] in (1, 3, 4)):
         return Texture(array[None], filter="bilinear", wrap="clamp")
     return Texture(array)
+
+
+def _in_memory(image: Any) -> Any:
+    """Refuse a path, since a trace that is reused would miss a change to the file."""
+    if isinstance(image, str | os.PathLike):
+        raise TypeError(f"expected a texture, got {image!r}; open a file with lp.Texture(path)")
+    return image
 
 
 def _traced_ramp(colors: list[Any], t: Any) -> Any:

@@ -124,7 +124,7 @@ def _dot(a: Any, b: Any) -> Any:
     return a * b if 1 in (len(a), len(b)) else _sum(a * b)
 
 
-def _cross(a: Any, b: Any) -> Any:
+def _cross(a: Any, b: Any, *, axis: int = -1) -> Any:
     a, b = lift(a), lift(b)
     if len(a) != 3 or len(b) != 3:
         raise ValueError(f"a cross product needs 3 components each, got {len(a)} and {len(b)}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import numbers
 import os
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
@@ -26,7 +27,7 @@ _LONGEST_VECTOR = 16  # a longer list of numbers is a ramp
 def read(name: str, value: Any) -> Parameter:
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    if isinstance(value, int | float):
+    if isinstance(value, numbers.Real):
         return _checks.number(name, value)
     if isinstance(value, Color) or (isinstance(value, str) and value.startswith("#")):
         return as_color(name, value)
@@ -38,7 +39,8 @@ def read(name: str, value: Any) -> Parameter:
     if not is_list and not hasattr(value, "__array__"):
         raise TypeError(
             f"{name} must be a number, a vector, a colour, a ramp or a Texture, got "
-            f"{_checks.describe(value)}; give a function anything else with functools.partial"
+            f"{_checks.describe(value)}; open an image with lp.Texture(path), "
+            "and give a function anything else with functools.partial"
         )
     return _from_array(name, _checks.numeric(name, value))
 

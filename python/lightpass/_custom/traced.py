@@ -9,6 +9,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from .. import _checks
+from .._color import as_color
 from .nodes import Node, constant
 
 # How to trace each NumPy function; numpy_rules.py fills it.
@@ -153,9 +154,13 @@ def holds_traced(value: Any) -> bool:
 
 
 def lift(value: Any) -> Traced:
-    """Return a number, a vector or a list with traced members as one traced value."""
+    """Return a number, a vector, "#rrggbb" or a list with traced members as one traced value."""
     if isinstance(value, Traced):
         return value
+    if isinstance(value, str):  # decoded once the scene's colour space is known
+        color = as_color("a colour", value)
+        spaces = zip(color.in_space(gamma=False), color.in_space(gamma=True), strict=True)
+        return Traced(Node("color", detail=linear_and_gamma) for linear_and_gamma in spaces)
     if holds_traced(value):
         members = [lift(member) for member in value]
         if any(len(member) != 1 for member in members):
