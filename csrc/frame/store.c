@@ -43,7 +43,7 @@ INLINE void interleave_row(char *restrict out, const Planar *planar, int row, in
         return;
     }
     UNROLLED for (int block = 0; block < PATCH_BLOCKS; block++) {
-        float words[4 * BLOCK_SIZE];
+        float words[4 * BLOCK_SIZE] = {0};
         UNROLLED for (int k = 0; k < channels * BLOCK_SIZE; k++) words[k] =
             planar->words[k % channels][row_start(row) + block * BLOCK_PIXELS + k / channels];
         size_t size = sizeof(float) * channels * BLOCK_SIZE;
@@ -112,8 +112,10 @@ void store_patch(const Target *target, const Patch *patch) {
         store_rows(target, patch, &planar, 0);
     else if (planes == 1)
         store_rows(target, patch, &planar, 1);
+    else if (planes == 2)
+        store_rows(target, patch, &planar, 2);
     else if (planes == 3)
         store_rows(target, patch, &planar, 3);
     else
-        store_rows(target, patch, &planar, planes);
+        store_rows(target, patch, &planar, 4);
 }

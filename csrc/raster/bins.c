@@ -8,7 +8,7 @@ enum {
     MOST_CLUSTER_TILES = 6, /* a wider cluster is binned face by face */
     CHUNKS_PER_SLAB = 64,
     /* Work is counted in faces, or in clusters, each of which costs about as much to bin. */
-    UNITS_PER_JOB = 1024,
+    UNITS_PER_JOB = 256,
 };
 
 typedef struct {
