@@ -79,7 +79,7 @@ static bool find_needed(Lighting *lighting, const Draw *draws, bool *needed, Tea
         const ObjectLighting *object = &lighting->objects[k];
         if (draws[k].mesh && object_takes_shadows(&objects->items[k]))
             for (uint32_t place = 0; place < object->pixel_light_count; place++)
-                needed[object->pixel_lights[place]] = true;
+                needed[pixel_light_at(object, place)] = true;
     }
     return true;
 }

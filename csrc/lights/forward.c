@@ -63,14 +63,12 @@ static void add_pixel_lights(Shading *s, const ModelPasses *model) {
     for (uint32_t first = 0; first < count; first += LANES) {
         vmask near = first_lanes(count - first);
         if (plan->has_local_lights)
-            near &= spheres_reach(
-                s->lighting->spheres,
-                choose_int(near, load_int(plan->pixel_lights + first), splat_int(0)), &bounds);
+            near &= spheres_reach(&plan->pixel_lights[first / LANES], &bounds);
         for (uint32_t left = mask_bits(near); left; left &= left - 1) {
             if (UNLIKELY(is_abandoned(s)))
                 return;
             uint32_t place = first + first_bit(left);
-            const PlacedLight *placed = &s->lighting->lights[plan->pixel_lights[place]];
+            const PlacedLight *placed = &s->lighting->lights[pixel_light_at(plan, place)];
             PixelLight light;
             if (pixel_light_prepare(placed, place + 1 == count ? plan->last_share : 1,
                                     &s->fragments, &bounds, &s->masks, &light))

@@ -1,7 +1,5 @@
 #include "lights/lighting.h"
 
-#include <math.h>
-
 #include "lights/models.h"
 #include "shade/surface.h"
 
@@ -16,18 +14,10 @@ bool lighting_begin(Lighting *lighting, const Scene *scene, Task *task, Arena *a
     *lighting = (Lighting){
         .scene = scene, .task = task, .viewpoint = viewpoint_from_camera(&scene->camera)};
     lighting->lights = task_allocate(task, arena, sizeof(PlacedLight) * scene->light_count);
-    lighting->spheres = task_allocate(task, arena, sizeof(float[4]) * scene->light_count);
-    if (!lighting->lights || !lighting->spheres)
+    if (!lighting->lights)
         return false;
-    for (size_t k = 0; k < scene->light_count; k++) {
-        const Light *light = &scene->lights[k];
-        lighting->lights[k] = place_light(scene, light, lighting->viewpoint.eye);
-        float *sphere = lighting->spheres + 4 * k;
-        memcpy(sphere, lighting->lights[k].position, sizeof(float[3]));
-        /* Widened by more than the falloff's rounding. */
-        sphere[3] =
-            light->type == LIGHT_DIRECTIONAL ? INFINITY : light->range * light->range * 1.0001f;
-    }
+    for (size_t k = 0; k < scene->light_count; k++)
+        lighting->lights[k] = place_light(scene, &scene->lights[k], lighting->viewpoint.eye);
     return light_table_build(&lighting->table, scene, task, arena);
 }
 
@@ -49,15 +39,22 @@ static void add_pixel_light(const Lighting *lighting, ObjectLighting *plan, uint
     if (!(selection.terms & (pass ? TERM_ADD : TERM_MAIN)) || !selects_light(selection, light) ||
         !selects_pass(selection, pass) || placed->shadow_group != lighting->shadow_group)
         return;
-    plan->pixel_lights[plan->pixel_light_count++] = (int32_t)light;
+    LightSpheres *spheres = &plan->pixel_lights[plan->pixel_light_count / LANES];
+    const uint32_t lane = plan->pixel_light_count++ % LANES;
+    if (lane == 0)
+        *spheres = (LightSpheres){0};
+    set_lane(&spheres->center, lane, placed->position);
+    /* Widened by more than the falloff's rounding. A directional light's range is infinite. */
+    spheres->radius_squared[lane] = placed->source->range * placed->source->range * 1.0001f;
+    spheres->index[lane] = (int32_t)light;
     plan->last_share = share;
     plan->has_local_lights |= placed->source->type != LIGHT_DIRECTIONAL;
     plan->needs |= placed->shadow ? NEED_FACE_NORMAL : 0;
 }
 
 static void plan_pixel_lights(const Planning *work, const Tiers *tiers, ObjectLighting *plan) {
-    plan->pixel_lights =
-        task_allocate(work->task, work->arena, sizeof(int32_t) * (tiers->add_count + 1));
+    plan->pixel_lights = task_allocate(work->task, work->arena,
+                                       sizeof(LightSpheres) * (tiers->add_count / LANES + 1));
     if (!plan->pixel_lights)
         return;
     if (tiers->main != NO_LIGHT)

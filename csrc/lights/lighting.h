@@ -16,7 +16,7 @@ typedef struct ObjectLighting {
     const struct ObjectLighting *whole;
 
     uint32_t pixel_light_count;
-    int32_t *pixel_lights; /* the selected ones, main light first */
+    LightSpheres *pixel_lights; /* the selected ones, main light first */
     float last_share;
     bool has_local_lights;
 } ObjectLighting;
@@ -27,7 +27,6 @@ typedef struct {
     Viewpoint viewpoint;
     LightTable table;
     PlacedLight *lights;
-    float *spheres; /* for spheres_reach */
 
     /* Set by lighting_plan. Only lights of the pass's shadow group are shaded per pixel, and only
      * group 0 has the other terms. */
@@ -44,4 +43,8 @@ bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, i
 
 INLINE bool shows_background(const Lighting *lighting) {
     return lighting->selection.terms & TERM_BACKGROUND && lighting->shadow_group == 0;
+}
+
+INLINE int32_t pixel_light_at(const ObjectLighting *plan, uint32_t place) {
+    return plan->pixel_lights[place / LANES].index[place % LANES];
 }

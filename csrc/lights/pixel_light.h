@@ -47,12 +47,17 @@ typedef struct {
 
 BatchBounds batch_bounds(const Fragments *f) PER_ISA(batch_bounds);
 
-/* Which lanes' lights may reach the box. A row of `spheres` is a position and a squared range. */
-INLINE vmask spheres_reach(const float *spheres, vint lights, const BatchBounds *bounds) {
-    vfloat4 sphere = gather4(spheres, lights * 4);
+/* Lights, one per lane, as the spheres that they can reach. */
+typedef struct {
+    vfloat3 center;
+    vfloat radius_squared;
+    vint index;
+} LightSpheres;
+
+INLINE vmask spheres_reach(const LightSpheres *spheres, const BatchBounds *bounds) {
     vfloat3 gap = positive_part3(
-        sub3(abs3(sub3(xyz(sphere), splat3(bounds->center))), splat3(bounds->extent)));
-    return less_equal(dot(gap, gap), sphere.w);
+        sub3(abs3(sub3(spheres->center, splat3(bounds->center))), splat3(bounds->extent)));
+    return less_equal(dot(gap, gap), spheres->radius_squared);
 }
 
 /* Works out the light's masks for a batch. Returns false if it adds nothing there. */

@@ -1,11 +1,5 @@
 #include "lights/table.h"
 
-INLINE void set_lane(vfloat3 *vector, uint32_t lane, const float value[3]) {
-    vector->x[lane] = value[0];
-    vector->y[lane] = value[1];
-    vector->z[lane] = value[2];
-}
-
 static void add_light(LightTable *table, uint32_t index) {
     const Light *light = &table->scene->lights[index];
     LightLanes *lanes = &table->lanes[index / LANES];

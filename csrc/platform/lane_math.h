@@ -71,6 +71,12 @@ typedef struct {
 } vfloat3;
 
 INLINE vfloat3 splat3(const float v[3]) { return (vfloat3){splat(v[0]), splat(v[1]), splat(v[2])}; }
+INLINE void set_lane(vfloat3 *vector, uint32_t lane, const float value[3]) {
+    vector->x[lane] = value[0];
+    vector->y[lane] = value[1];
+    vector->z[lane] = value[2];
+}
+
 INLINE vfloat3 same3(vfloat v) { return (vfloat3){v, v, v}; }
 INLINE vfloat3 xyz(vfloat4 v) { return (vfloat3){v.x, v.y, v.z}; }
 INLINE vfloat3 add3(vfloat3 a, vfloat3 b) { return (vfloat3){a.x + b.x, a.y + b.y, a.z + b.z}; }
