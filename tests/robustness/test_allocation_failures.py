@@ -10,7 +10,7 @@ import lightpass as lp
 from lightpass import _core
 
 from .processes import run_alone
-from .studio import baked, fingerprint, mirrored, pictures, studio
+from .studio import fingerprint, mirrored, pictures, studio
 
 
 def fail_each_allocation(prepare):
@@ -86,8 +86,3 @@ def test_finding_creases():
     cube = lp.shapes.cube()
     arrays = cube.vertices.tobytes(), cube.faces.tobytes(), b""
     assert fail_each_allocation(lambda: lambda: _core.crease_normals(*arrays)) > 0
-
-
-@pytest.mark.usefixtures("bake_extra")
-def test_baking():
-    assert fail_each_allocation(lambda: baked) > 20

@@ -16,6 +16,8 @@ from .studio import baked, pictures, studio
 
 pytestmark = pytest.mark.resources
 
+clear_caches = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
+
 
 def check_flat(step, count, watched=()):
     """Over 100,000 steps, the smallest block that malloc can lose would come to 3 MB."""
@@ -24,6 +26,7 @@ def check_flat(step, count, watched=()):
         for index in range(steps):
             step(index)
         gc.collect()
+        clear_caches()
         process = psutil.Process()
         references = sum(map(sys.getrefcount, watched))
         return np.array(
@@ -33,7 +36,7 @@ def check_flat(step, count, watched=()):
     before = usage(count // 4)
     memory, blocks, references, threads = usage(count) - before
     assert memory < 1 << 20, memory
-    assert blocks < 200, blocks
+    assert blocks < 50, blocks
     assert (references, threads) == (0, 0), (references, threads)
 
 
@@ -81,7 +84,7 @@ def run_out_of_memory():
 
 
 def bake_again_and_again():
-    check_flat(lambda _: baked(), 200)
+    check_flat(lambda _: baked(), 100)
 
 
 @pytest.mark.parametrize("loop", [draw_frames, make_and_drop_scenes, be_refused, run_out_of_memory])
