@@ -26,3 +26,14 @@ def llvmpipe():
             pytest.skip(f"needs Mesa's llvmpipe through EGL: {error}")
     yield context
     context.release()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Skip a test that reaches a feature whose extra is not installed. CI allows no skips."""
+    try:
+        return (yield)
+    except ImportError as error:
+        if str(error).startswith("this feature needs"):
+            pytest.skip(str(error))
+        raise

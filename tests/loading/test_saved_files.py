@@ -91,6 +91,7 @@ def test_texture_paths_from_other_machines(write, tmp_path, reference):
 @pytest.mark.parametrize(
     "name", ["a.ply", "a.stl", "a.gltf", "binary.ply", "binary.stl", "binary.glb"]
 )
+@pytest.mark.filterwarnings("ignore:string or file could not be read")  # older NumPy, in trimesh
 def test_a_file_cut_anywhere_is_an_error(models, write, name):
     data = (models / name).read_bytes().rstrip(b"\n")
     for length in range(0, len(data), 1 + len(data) // 400):
