@@ -27,5 +27,6 @@ INLINE void store_rgb8(uint8_t *out, const float *rgba) {
     float row[16];
     UNROLLED for (int k = 0; k < 4; k++) store(row + 4 * k, load(rgba + 16 * k));
     uint8x16x4_t channels = vld4q_u8((const uint8_t *)row);
-    vst3q_u8(out, (uint8x16x3_t){{channels.val[0], channels.val[1], channels.val[2]}});
+    uint8x16x3_t rgb = {{channels.val[0], channels.val[1], channels.val[2]}};
+    vst3q_u8(out, rgb); /* a macro in Clang, so it cannot take a braced list */
 }
