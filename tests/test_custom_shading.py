@@ -25,6 +25,15 @@ def with_cookies():
     return small(scenes.teaching(), lights=[spot, lp.directional_light(cookie=0)], cookies=[NOISE])
 
 
+def with_indirect_light():
+    scene = small(scenes.teaching(), ambient=NOISE[:8, :16, :3] / 255, pixel_light_count=0)
+    ball, floor = scene.objects
+    floor = floor.replace(
+        mesh=floor.mesh.replace(uvs2=floor.mesh.uvs), lightmap=NOISE[:4, :4] / 255
+    )
+    return with_materials(scene.replace(objects=[ball, floor]), occlusion_map=NOISE)
+
+
 PHONG_SCENES = {
     "teaching": lambda: small(scenes.teaching()),
     "field": lambda: small(scenes.field()),
@@ -46,6 +55,7 @@ PHONG_SCENES = {
         **dict.fromkeys(("color_map", "emission_map", "normal_map", "occlusion_map"), NOISE),
     ),
     "cookies": with_cookies,
+    "indirect": with_indirect_light,
 }
 
 
@@ -194,6 +204,17 @@ def test_terms_and_passes_add_up_under_any_base_function():
     np.testing.assert_allclose(sum(frame[term] for term in lp.TERMS), frame["color"], atol=1e-5)
     np.testing.assert_allclose(frame["unlit"] + frame["lights"].sum(0), frame["color"], atol=1e-5)
     np.testing.assert_allclose(frame["passes"].sum(0), frame["color"], atol=1e-5)
+
+
+def test_the_plain_base_function_changes_no_term():
+    scene = with_indirect_light()
+    written_out = with_materials(
+        with_custom_phong(scene), base=lambda s, indirect: s.color * indirect
+    )
+    expected, found = scene.capture("terms", "lights"), written_out.capture("terms", "lights")
+    assert min(expected[name].max() for name in ("ambient", "lightmap", "vertex")) > 0.01
+    for name in expected:
+        np.testing.assert_allclose(found[name], expected[name], 0, 1e-5, err_msg=name)
 
 
 def test_a_light_that_gives_nan_adds_nothing_and_infinity_stays_finite():
