@@ -93,21 +93,22 @@ INLINE int patch_major(unsigned vector) {
                  column % PATCH_ROW_VECTORS);
 }
 
-static vmask collect(void *context, const Covered *covered) {
+static void collect(void *context, uint32_t object, Covered *vectors, int count) {
     const Blending *blending = context;
     Painter *painter = blending->painter;
-    if (batch_is_full(painter) || covered->object != painter->object)
+    if (object != painter->object || painter->fragment_count == 0) {
         blend_batch(blending);
-    if (painter->fragment_count == 0)
-        painter_set_object(painter, covered->object);
-    Span *span = append_fragments(painter, patch_major(covered->vector),
-                                  mask_bits(int_less(splat_int(0), covered->coverage)),
-                                  vector_pixels(covered->vector, TILE_BLOCKS) + blending->corner,
-                                  splat_int((int32_t)covered->face));
-    for (int s = 0; s < blending->samples; s++)
-        span->covered[s] =
-            (uint16_t)mask_bits(int_less(splat_int(0), covered->coverage & (1 << s)));
-    return mask_from_bits(0);
+        painter_set_object(painter, object);
+    }
+    for (const Covered *covered = vectors; covered < vectors + count; covered++) {
+        if (batch_is_full(painter))
+            blend_batch(blending);
+        Span *span =
+            append_fragments(painter, patch_major(covered->vector), covered->lanes,
+                             vector_pixels(covered->vector, TILE_BLOCKS) + blending->corner,
+                             splat_int(covered->face));
+        memcpy(span->covered, covered->covered, sizeof span->covered);
+    }
 }
 
 void blend_faces(Painter *painter, const Visibility *visibility, Tile tile, size_t entry_count,

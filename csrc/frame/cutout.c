@@ -9,18 +9,24 @@ typedef struct {
     Fragments *fragments;
 } AlphaTest;
 
-static vmask test_alpha(void *context, const Covered *covered) {
+static void test_alpha(void *context, uint32_t index, Covered *vectors, int count) {
+    _Static_assert((int)MOST_VISITS <= BATCH_VECTORS, "the visits must fit in a batch");
     const AlphaTest *test = context;
     Fragments *f = test->fragments;
-    const Object *object = &test->bins->objects->items[covered->object];
-    fragments_set_object(f, object, test->bins->draws[covered->object].mesh);
+    const Object *object = &test->bins->objects->items[index];
+    fragments_set_object(f, object, test->bins->draws[index].mesh);
     f->slack = slack_for_samples(test->bins->view->samples);
-    store_int(f->pixel, vector_pixels(covered->vector, TILE_BLOCKS) + test->corner);
-    store_int(f->face, splat_int((int32_t)covered->face));
-    fragments_close(f, LANES);
-    interpolate_geometry(f, NEED_WEIGHT_STEPS);
+    for (size_t v = 0; v < (size_t)count; v++) {
+        store_int(f->pixel + v * LANES,
+                  vector_pixels(vectors[v].vector, TILE_BLOCKS) + test->corner);
+        store_int(f->face + v * LANES, splat_int(vectors[v].face));
+    }
+    fragments_close(f, count * LANES);
+    interpolate_geometry(f, surface_needs(object) & NEED_WEIGHT_STEPS);
     surface_albedo(f);
-    return less_equal(splat(object->material->alpha_cutoff), alpha_at(f, 0));
+    EACH_VECTOR (v, f)
+        vectors[v].lanes &=
+            mask_bits(less_equal(splat(object->material->alpha_cutoff), alpha_at(f, v)));
 }
 
 bool rasterize_with_cutouts(const Bins *bins, Tile tile, bool depth_only, Fragments *scratch,

@@ -6,9 +6,6 @@ uint32_t settle_ties(const Canvas *canvas, int32_t triangle, const vint *holders
     const Objects *objects = canvas->bins->objects;
     uint32_t object = objects_owner(objects, triangle), won = 0;
     const Draw *draw = &canvas->bins->draws[object];
-    /* A blended surface is drawn over whatever shares its depth, as a decal needs. */
-    if (draw->blend_mode >= BLEND_FADE)
-        return tied;
     int32_t first = objects->first_triangle[object], end = objects->first_triangle[object + 1];
     for (; tied; tied &= tied - 1) {
         int lane = first_bit(tied);
@@ -22,19 +19,21 @@ uint32_t settle_ties(const Canvas *canvas, int32_t triangle, const vint *holders
     return won;
 }
 
-void visit_samples(const Canvas *canvas, int vector, int32_t triangle, Samples *samples) {
-    int count = canvas->bins->view->samples;
-    int32_t face = triangle - canvas->bins->objects->first_triangle[canvas->object];
-    Covered covered = {canvas->object, (uint32_t)face, vector, splat_int(0)};
-    for (int s = 0; s < count; s++) {
-        samples->inside[s] = passing_samples(canvas, &canvas->planes[s], vector, triangle,
-                                             samples->inside[s], samples->closeness[s]);
-        covered.coverage |= choose_int(samples->inside[s], splat_int(1 << s), splat_int(0));
-    }
-    if (all(int_equal(covered.coverage, splat_int(0))))
+void flush_visits(const Canvas *canvas) {
+    Visits *visits = canvas->visits;
+    const int count = visits->count;
+    if (count == 0)
         return;
-    vmask kept = canvas->visitor.visit(canvas->visitor.context, &covered);
-    for (int s = 0; s < count && any(kept); s++)
-        write_samples(&canvas->planes[s], vector, triangle, samples->inside[s] & kept,
-                      samples->closeness[s]);
+    visits->count = 0;
+    canvas->visitor.visit(canvas->visitor.context, canvas->object, visits->vectors, count);
+    if (canvas->bins->draws[canvas->object].blend_mode != BLEND_CUTOUT)
+        return;
+    for (int k = 0; k < count; k++) {
+        const Covered *kept = &visits->vectors[k];
+        for (int s = 0; s < canvas->bins->view->samples; s++)
+            draw_opaque_sample(canvas, &canvas->planes[s], canvas->depth_only, kept->vector,
+                               canvas->first_triangle + kept->face,
+                               mask_from_bits(kept->covered[s] & kept->lanes),
+                               visits->closeness[k][s]);
+    }
 }

@@ -7,6 +7,13 @@
 /* Kernels take this as a constant, so that each way of drawing gets its own loop. */
 typedef enum { DRAW_OPAQUE, DRAW_DEPTH, DRAW_VISITED } DrawMode;
 
+/* What waits to be shown to the visitor. */
+typedef struct {
+    int count;
+    Covered vectors[MOST_VISITS];
+    vfloat closeness[MOST_VISITS][MAX_SAMPLES];
+} Visits;
+
 typedef struct {
     const Bins *bins;
     SamplePlane *planes;
@@ -14,14 +21,10 @@ typedef struct {
     float sample_shift[MAX_SAMPLES][2]; /* in pixels from the centre */
     bool depth_only;
     Visitor visitor;
-    uint32_t object; /* whose faces are being visited */
+    Visits *visits;
+    uint32_t object;        /* whose faces are being drawn */
+    int32_t first_triangle; /* of that object */
 } Canvas;
-
-/* What one triangle leaves in one vector of pixels. */
-typedef struct {
-    vmask inside[MAX_SAMPLES];
-    vfloat closeness[MAX_SAMPLES];
-} Samples;
 
 /* The lanes of `tied` in which `triangle` comes before the one that is there. */
 uint32_t settle_ties(const Canvas *canvas, int32_t triangle, const vint *holders, uint32_t tied)
@@ -37,36 +40,43 @@ INLINE vmask passing_samples(const Canvas *canvas, const SamplePlane *plane, int
     return passing;
 }
 
-INLINE void write_samples(SamplePlane *plane, int vector, int32_t triangle, vmask passing,
-                          vfloat closeness) {
-    plane->closeness[vector] = choose(passing, closeness, plane->closeness[vector]);
-    plane->triangle[vector] = choose_int(passing, splat_int(triangle), plane->triangle[vector]);
-}
-
-void visit_samples(const Canvas *canvas, int vector, int32_t triangle, Samples *samples)
-    PER_ISA(visit_samples);
-
-/* Call for each sample in turn, and then finish_vector. `pending` is used only when visiting. */
-INLINE void draw_sample(const Canvas *canvas, SamplePlane *plane, DrawMode mode, int vector,
-                        int sample, int32_t triangle, vmask inside, vfloat closeness,
-                        Samples *pending) {
-    if (mode == DRAW_VISITED) {
-        pending->inside[sample] = inside;
-        pending->closeness[sample] = closeness;
-    } else {
-        vfloat held = plane->closeness[vector];
-        if (mode == DRAW_OPAQUE) {
-            vmask passing = passing_samples(canvas, plane, vector, triangle, inside, closeness);
-            plane->triangle[vector] =
-                choose_int(passing, splat_int(triangle), plane->triangle[vector]);
-        }
-        /* The next triangle in this block waits only for this, and not for the test. */
-        plane->closeness[vector] = choose(inside, vmax(closeness, held), held);
+INLINE void draw_opaque_sample(const Canvas *canvas, SamplePlane *plane, bool depth_only,
+                               int vector, int32_t triangle, vmask inside, vfloat closeness) {
+    vfloat held = plane->closeness[vector];
+    if (!depth_only) {
+        vmask passing = passing_samples(canvas, plane, vector, triangle, inside, closeness);
+        plane->triangle[vector] = choose_int(passing, splat_int(triangle), plane->triangle[vector]);
     }
+    /* The next triangle in this block waits only for this, and not for the test. */
+    plane->closeness[vector] = choose(inside, vmax(closeness, held), held);
 }
 
-INLINE void finish_vector(const Canvas *canvas, DrawMode mode, int vector, int32_t triangle,
-                          Samples *pending) {
-    if (mode == DRAW_VISITED)
-        visit_samples(canvas, vector, triangle, pending);
+/* Shows the visitor what is waiting. */
+void flush_visits(const Canvas *canvas) PER_ISA(flush_visits);
+
+/* Call for each sample in turn, and then finish_vector with the OR of the results. */
+INLINE uint32_t draw_sample(const Canvas *canvas, SamplePlane *plane, DrawMode mode, int vector,
+                            int sample, int32_t triangle, vmask inside, vfloat closeness) {
+    if (mode != DRAW_VISITED) {
+        draw_opaque_sample(canvas, plane, mode == DRAW_DEPTH, vector, triangle, inside, closeness);
+        return 0;
+    }
+    /* A blended surface is drawn over whatever shares its depth, as a decal needs. */
+    uint32_t lanes = mask_bits(inside & less_equal(plane->closeness[vector], closeness));
+    Visits *visits = canvas->visits;
+    const int place = visits->count;
+    visits->vectors[place].covered[sample] = (uint16_t)lanes;
+    visits->closeness[place][sample] = closeness;
+    return lanes;
+}
+
+INLINE void finish_vector(const Canvas *canvas, int vector, int32_t triangle, uint32_t lanes) {
+    if (!lanes)
+        return;
+    Covered *covered = &canvas->visits->vectors[canvas->visits->count++];
+    covered->face = triangle - canvas->first_triangle;
+    covered->vector = (uint16_t)vector;
+    covered->lanes = (uint16_t)lanes;
+    if (canvas->visits->count == MOST_VISITS)
+        flush_visits(canvas);
 }

@@ -103,7 +103,7 @@ INLINE void draw_blocks(const Canvas *canvas, const LargeTriangle *shared, DrawM
                 vfloat at_centers = vfma(to_float(lane_columns(part)), splat(slope_x),
                                          to_float(lane_rows(part)) * slope_y) +
                                     (float)(row + across[x]);
-                Samples pending;
+                uint32_t visible = 0;
                 for (int s = 0; s < samples; s++) {
                     vint signs = splat_int(0);
                     for (int k = 0; k < 3 && !fills_box; k++) {
@@ -115,10 +115,10 @@ INLINE void draw_blocks(const Canvas *canvas, const LargeTriangle *shared, DrawM
                     vfloat closeness = samples == 1
                                            ? at_centers
                                            : at_centers + (shift[0] * slope_x + shift[1] * slope_y);
-                    draw_sample(canvas, planes + s, mode, vector, s, large.triangle,
-                                int_less(splat_int(-1), signs), closeness, &pending);
+                    visible |= draw_sample(canvas, planes + s, mode, vector, s, large.triangle,
+                                           int_less(splat_int(-1), signs), closeness);
                 }
-                finish_vector(canvas, mode, vector, large.triangle, &pending);
+                finish_vector(canvas, vector, large.triangle, visible);
             }
         }
     }
@@ -156,7 +156,9 @@ void draw_large_triangle(const Canvas *canvas, bool visited, const Triangles *t,
     }
     set_up_plane(t, lane, &large);
 
-    if (visited)
+    if (visited && view->samples == 1)
+        draw_as(canvas, &large, DRAW_VISITED, 1);
+    else if (visited)
         draw_as(canvas, &large, DRAW_VISITED, view->samples);
     else if (canvas->depth_only)
         draw_as(canvas, &large, DRAW_DEPTH, 1);

@@ -107,7 +107,7 @@ INLINE void draw_small_block(const SmallTriangles *queue, const Canvas *canvas, 
         vfloat y = to_float(lane_rows(part)) + BLOCK_START[(item >> 4) & 15];
         /* These differences are exact, so the depth does not depend on the tile. */
         vfloat across = x - queue->anchor_x[slot], down = y - queue->anchor_y[slot];
-        Samples pending;
+        uint32_t visible = 0;
         for (int s = 0; s < samples; s++) {
             vint signs = splat_int(0);
             UNROLLED for (int k = 0; k < 3; k++) signs |=
@@ -118,10 +118,10 @@ INLINE void draw_small_block(const SmallTriangles *queue, const Canvas *canvas, 
                 vfma(samples == 1 ? across : across + offset[0], splat(queue->slope_x[slot]),
                      scale_add(samples == 1 ? down : down + offset[1], queue->slope_y[slot],
                                queue->closeness[slot]));
-            draw_sample(canvas, planes + s, mode, vector, s, queue->triangle[slot],
-                        int_less(splat_int(-1), signs), closeness, &pending);
+            visible |= draw_sample(canvas, planes + s, mode, vector, s, queue->triangle[slot],
+                                   int_less(splat_int(-1), signs), closeness);
         }
-        finish_vector(canvas, mode, vector, queue->triangle[slot], &pending);
+        finish_vector(canvas, vector, queue->triangle[slot], visible);
     }
 }
 

@@ -13,13 +13,17 @@ typedef struct {
     uint32_t face_count;
     int32_t faces[QUEUED_FACES + CLUSTER_FACES + LANES];
     SmallTriangles small;
+    Visits visits;
 } Rasterizer;
 
 static void start_rasterizer(Rasterizer *r, const Bins *bins, Tile tile, bool depth_only,
                              Visitor visitor, Task *task) {
     const View *view = bins->view;
-    r->canvas =
-        (Canvas){.bins = bins, .planes = tile.planes, .depth_only = depth_only, .visitor = visitor};
+    r->canvas = (Canvas){.bins = bins,
+                         .planes = tile.planes,
+                         .depth_only = depth_only,
+                         .visitor = visitor,
+                         .visits = &r->visits};
     for (int axis = 0; axis < 2; axis++) {
         r->canvas.low[axis] = (axis ? tile.y : tile.x) << view->tile_shift;
         r->canvas.high[axis] = r->canvas.low[axis] + (1 << view->tile_shift) - 1;
@@ -29,7 +33,7 @@ static void start_rasterizer(Rasterizer *r, const Bins *bins, Tile tile, bool de
     }
     r->task = task;
     r->face_count = 0;
-    r->small.slot_count = r->small.block_count = 0;
+    r->small.slot_count = r->small.block_count = r->visits.count = 0;
 }
 
 /* Triangles that lie in a tile, with their boxes cut to it and counted from its corner. */
@@ -93,7 +97,7 @@ static void draw_clipped_face(Rasterizer *r, const Draw *draw, int32_t face, int
 /* The slow path: large, clipped and visited faces, one at a time and in order. */
 static NOINLINE void draw_singly(Rasterizer *r, const Draw *draw, const int32_t *faces,
                                  uint32_t lanes, bool visited) {
-    int32_t first_triangle = r->canvas.bins->objects->first_triangle[r->canvas.object];
+    int32_t first_triangle = r->canvas.first_triangle;
     while (lanes) {
         Placed p;
         p.t = project_faces(r->canvas.bins->view, draw, load_int(faces), mask_from_bits(lanes));
@@ -114,7 +118,7 @@ static NOINLINE void draw_singly(Rasterizer *r, const Draw *draw, const int32_t 
 static void draw_opaque_faces(Rasterizer *r, const Draw *draw, const int32_t *faces,
                               uint32_t count) {
     const View view = *r->canvas.bins->view;
-    const int32_t first_triangle = r->canvas.bins->objects->first_triangle[r->canvas.object];
+    const int32_t first_triangle = r->canvas.first_triangle;
     const size_t vectors = ceil_divide(count, LANES);
     vint corners[STAGED_VECTORS][3];
     vfloat3 screen[STAGED_VECTORS][3];
@@ -140,6 +144,7 @@ static void draw_queued_faces(Rasterizer *r) {
     if (count == 0)
         return;
     const Draw *draw = &r->canvas.bins->draws[r->canvas.object];
+    r->canvas.first_triangle = r->canvas.bins->objects->first_triangle[r->canvas.object];
     r->face_count = 0;
     store_int(r->faces + count, splat_int(r->faces[0]));
     if (draw->blend_mode == BLEND_OPAQUE)
@@ -148,6 +153,7 @@ static void draw_queued_faces(Rasterizer *r) {
     else
         for (uint32_t first = 0; first < count; first += LANES)
             draw_singly(r, draw, r->faces + first, mask_bits(first_lanes(count - first)), true);
+    flush_visits(&r->canvas);
 }
 
 /* Returns false if the task has stopped. */

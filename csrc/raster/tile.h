@@ -28,16 +28,20 @@ typedef struct {
     SamplePlane *planes; /* one per sample */
 } Tile;
 
-/* A vector of pixels in which a cut-out or blended face passes the depth test. */
+/* A vector of pixels in which a cut-out or blended face is not hidden. */
 typedef struct {
-    uint32_t object, face;
-    int vector;    /* within the tile */
-    vint coverage; /* bit s is set if sample s passes */
+    int32_t face;
+    uint16_t vector;               /* within the tile */
+    uint16_t lanes;                /* those in which any sample is covered */
+    uint16_t covered[MAX_SAMPLES]; /* and each */
 } Covered;
 
+enum { MOST_VISITS = 256 / LANES };
+
+/* Is shown such vectors of one object, some at a time and in the order that they are drawn. A
+ * cut-out goes into the visibility buffer in the `lanes` that the visitor leaves set. */
 typedef struct {
-    /* Returns the pixels whose samples go into the visibility buffer. */
-    vmask (*visit)(void *context, const Covered *covered);
+    void (*visit)(void *context, uint32_t object, Covered *vectors, int count);
     void *context;
 } Visitor;
 
