@@ -16,12 +16,29 @@ static bool read_object(PyObject *packed, Object *object) {
            (object->material = handle_pointer(material, MATERIAL_HANDLE));
 }
 
+/* Farther out, the squares of distances overflow float32, and depths and colours become NaN. */
+static bool check_reach(const Objects *objects) {
+    for (uint32_t k = 0; k < objects->count; k++) {
+        const Box *box = &objects->items[k].bounds;
+        for (int axis = 0; axis < 3; axis++) {
+            if (box->low[axis] < -1e18 || box->high[axis] > 1e18) {
+                PyErr_Format(PyExc_ValueError,
+                             "objects must lie within 1e18 of the origin, but object %u has "
+                             "vertices beyond",
+                             k);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 static bool read_objects(PyObject *packed, Objects *objects) {
     for (uint32_t k = 0; k < objects->count; k++)
         if (!read_object(PyTuple_GetItem(packed, k), &objects->items[k]))
             return false;
     if (objects_finish(objects))
-        return true;
+        return check_reach(objects);
     PyErr_Format(PyExc_ValueError, "objects must have fewer than %d triangles in all, got more",
                  NO_TRIANGLE);
     return false;

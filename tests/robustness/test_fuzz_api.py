@@ -138,7 +138,7 @@ def test_triangle_soups_of_any_size_anywhere(seed, size, distance, scale, lens, 
         scene = scene.replace(objects=[*scene.objects[: seed % 3], *soup], samples=samples)
         scene.render()
     except ValueError:
-        assert lens == "framing"  # which refuses a scene too large for a camera
+        assert max(size, distance, 1) * max(scale, 1) >= 1e11  # too far out, or too wide to frame
     else:
         check_picture(scene)
         check_picture(scene)

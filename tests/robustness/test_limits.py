@@ -40,6 +40,7 @@ def exceed_each_limit():
         lambda: lp.Mesh(huge(rows, 3), colors=huge(rows, 3, dtype=np.uint8)),
         lambda: lp.Mesh(np.eye(3), huge(TRIANGLES + 1, 3, dtype=int)),
         lambda: lp.Scene(crowd).render(),
+        lambda: lp.Scene(lp.Mesh(1e19 * np.eye(3)), camera=lp.Camera.look_at((1, 1, 1))).render(),
         lambda: lp.shapes.sphere(segments=10**6),
         lambda: lp.shapes.cube(segments=8192),
         lambda: lp.point_light(huge(LIGHTS + 1, 3)),
@@ -52,7 +53,7 @@ def exceed_each_limit():
     ]
     cap_memory(100)
     for excess in excesses:
-        with pytest.raises(ValueError, match=r"at most|from \d+ to|1 to|fewer than"):
+        with pytest.raises(ValueError, match=r"at most|from \d+ to|1 to|fewer than|within 1e18"):
             excess()
 
 
