@@ -230,7 +230,8 @@ def baked(make=call):
         progress=False,
     )
     drawn = scene.render(objects=[*scene.objects, _BALL], dtype=np.float32)
-    return [drawn, make(scene.light_probes.at, points=_POSITIONS)]
+    probes = scene.light_probes
+    return [drawn, _SH if probes is None else make(probes.at, points=_POSITIONS)]
 
 
 def fingerprint(arrays):

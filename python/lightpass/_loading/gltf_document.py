@@ -135,7 +135,8 @@ class Document:
         if uri[:5].lower() == "data:":
             from urllib.request import DataHandler, Request
 
-            return bytes(DataHandler().data_open(Request(uri)).read())
+            with DataHandler().data_open(Request(uri)) as embedded:
+                return bytes(embedded.read())
         local = re.sub("^file://(?=/)", "", uri)
         if re.match(r"[A-Za-z][-+.\w]+://|//", local):
             raise ValueError(f"the {what} {uri} is not a local file, and nothing is downloaded")

@@ -35,7 +35,10 @@ _INSTALLED = tuple(
 # What Python itself puts in a class, which says nothing of how the class behaves.
 _CLASS_PLUMBING = frozenset(
     ("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__")
-) | {"__annotations__", "__dataclass_fields__", "__dataclass_params__", "_abc_impl"}
+) | {
+    *("__annotations__", "__annotate_func__", "__annotations_cache__"),
+    *("__dataclass_fields__", "__dataclass_params__", "_abc_impl"),
+}
 # By id, each thing met in one walk, which keeps it alive, and its digest.
 _Seen = dict[int, tuple[Any, bytes]]
 
