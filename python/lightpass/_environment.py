@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core, _extras
-from ._color import SRGB_TO_LINEAR, Color, ColorLike, as_color
+from ._color import SRGB_TO_LINEAR, Color, ColorLike, as_color, color_array
 from ._value import Value
 
 SH_SHAPE = (9, 3)
@@ -130,7 +130,14 @@ def as_ambient(name: str, value: Any) -> Ambient:
 
 
 def as_background(name: str, value: Any) -> Color | Environment:
-    return as_environment(name, value) if _is_environment(value) else as_color(name, value)
+    if _is_environment(value):
+        return as_environment(name, value)
+    if isinstance(value, Gradient) or (isinstance(value, np.ndarray) and value.ndim > 1):
+        raise TypeError(
+            f"{name} must be a colour or an Environment, got {_checks.describe(value)}; "
+            "to show a flat image behind the objects, render with alpha=True and composite"
+        )
+    return as_color(name, value)
 
 
 def ambient_sh(ambient: Ambient, gamma: bool) -> NDArray[np.float64]:
@@ -160,7 +167,7 @@ def _turned(sh: NDArray[np.float64], degrees: float) -> NDArray[np.float64]:
 
 def _pixels(image: Any) -> NDArray[Any]:
     array = _read(image) if isinstance(image, str | os.PathLike) else image
-    array = _checks.numeric("image", array)
+    array = color_array("image", array)
     is_cube = array.ndim == 4 and len(array) == 6 and array.shape[1] == array.shape[2]
     if not (is_cube or array.ndim == 3) or array.shape[-1] not in (3, 4) or array.size == 0:
         raise ValueError(f"image must have shape (H, W, 3) or (6, S, S, 3), got {array.shape}")

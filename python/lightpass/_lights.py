@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
-from ._color import SRGB_TO_LINEAR, Color, ColorLike, hex_bytes
+from ._color import SRGB_TO_LINEAR, Color, ColorLike, color_array, hex_bytes
 
 Lights: TypeAlias = NDArray[np.void]
 
@@ -44,7 +45,7 @@ _INTEGERS = {name for name, dtype, _ in _COLUMNS if dtype in ("i4", "u4")}
 
 
 class LightOptions(TypedDict, total=False):
-    """The keywords that every light takes. Each may be an array, one value per light.
+    """Every argument may be an array, one value per light. All lights also take these keywords:
 
     render_mode : "auto" (the default), "important" or "not_important".
     shadows : False (the default), True or "hard", or "soft".
@@ -137,6 +138,13 @@ def spot_light(
     )
 
 
+# help() on each constructor shows the keywords that they share.
+for _constructor in (directional_light, point_light, spot_light):
+    _constructor.__doc__ = "\n\n".join(
+        inspect.getdoc(part) or "" for part in (_constructor, LightOptions)
+    )
+
+
 def as_lights(name: str, value: Any) -> Lights:
     """Return a checked, read-only copy of an array of lights or a sequence of such arrays."""
     parts = () if value is None else value if isinstance(value, list | tuple) else (value,)
@@ -156,6 +164,11 @@ def as_lights(name: str, value: Any) -> Lights:
 def _rows(kind: str, color: Any, options: LightOptions, **given: Any) -> Lights:
     if unknown := options.keys() - LightOptions.__annotations__.keys():
         raise TypeError(f"{kind}_light() got an unexpected keyword argument {min(unknown)!r}")
+    if "cookie" in options and np.asarray(options["cookie"]).dtype.kind not in "iu":
+        raise TypeError(
+            "cookie must be an index into the scene's cookies, as in cookie=0 with "
+            f"Scene(cookies=[texture]), or -1; got {_checks.describe(options['cookie'])}"
+        )
     given |= options
     given |= _color_columns(color)
     if "shadows" in given:
@@ -204,7 +217,7 @@ def _color_columns(color: Any) -> dict[str, Any]:
         color = np.array(hex_bytes("color", color), np.uint8)
     elif isinstance(color, list | tuple) and color and all(isinstance(c, str) for c in color):
         color = np.array([hex_bytes("color", text) for text in color], np.uint8)
-    array = _checks.numeric("color", color)
+    array = color_array("color", color)
     if array.ndim == 0:
         array = array.repeat(3)
     if array.dtype == np.uint8:

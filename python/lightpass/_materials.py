@@ -25,7 +25,7 @@ class SurfaceOptions(TypedDict, total=False):
 
 
 class LitOptions(SurfaceOptions, total=False):
-    """The keywords that every lit material takes; see `LitMaterial`."""
+    """The keywords that every lit material takes; see `Material`."""
 
     emission: ColorLike
     emission_map: TextureLike | None
@@ -46,6 +46,14 @@ class Material(Value):
         fades); "premultiplied" (highlights stay, as on glass); or "auto", which is "fade" if
         `alpha` is below 1 and "opaque" otherwise.
     double_sided : draw back faces too, with their normals reversed.
+
+    Every material but `UnlitMaterial` also takes:
+
+    emission : added once, multiplied by `emission_map`. It is white if only a map is given.
+    normal_map : tangent-space normals, green pointing up the image as in glTF and Unity.
+    normal_scale : scales the map's x and y.
+    occlusion_map : its red channel darkens indirect, vertex and SH light.
+    occlusion_strength : 0 ignores the map; 1 applies it fully.
     """
 
     _fields: ClassVar[tuple[str, ...]] = ("color", *SurfaceOptions.__annotations__)
@@ -117,16 +125,7 @@ class UnlitMaterial(Material):
 
 
 class LitMaterial(Material):
-    """What all lit materials share, beyond `Material`.
-
-    Parameters
-    ----------
-    emission : added once, multiplied by `emission_map`. It is white if only a map is given.
-    normal_map : tangent-space normals, green pointing up the image as in glTF and Unity.
-    normal_scale : scales the map's x and y.
-    occlusion_map : its red channel darkens indirect, vertex and SH light.
-    occlusion_strength : 0 ignores the map; 1 applies it fully.
-    """
+    """What all lit materials share, beyond `Material`, which describes the parameters."""
 
     _fields = ("color", *LitOptions.__annotations__)
     emission: Color
@@ -148,6 +147,11 @@ class LitMaterial(Material):
         occlusion_strength: float = 1.0,
         **options: Unpack[SurfaceOptions],
     ) -> None:
+        if unknown := options.keys() - SurfaceOptions.__annotations__.keys():
+            raise TypeError(
+                f"a {type(self).__name__} has no field {min(unknown)!r}; "
+                f"it has {', '.join(self._fields)}"
+            )
         super().__init__(color, **options)
         if emission is None:
             emission = 0.0 if emission_map is None else 1.0
@@ -169,7 +173,7 @@ class LitMaterial(Material):
 
 
 class PhongMaterial(LitMaterial):
-    """A diffuse term plus a highlight. It also takes the parameters of `LitMaterial`.
+    """A diffuse term plus a highlight. It also takes the parameters of `Material`.
 
     Parameters
     ----------
@@ -229,7 +233,7 @@ class PhongMaterial(LitMaterial):
 
 
 class StandardMaterial(LitMaterial):
-    """Unity's Standard BRDF: GGX, metallic workflow. It also takes the parameters of `LitMaterial`.
+    """Unity's Standard BRDF: GGX, metallic workflow. It also takes the parameters of `Material`.
 
     Parameters
     ----------

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
-from ._color import SRGB_TO_LINEAR
+from ._color import SRGB_TO_LINEAR, color_array
 from ._value import Value
+
+# A mesh this many times its own size from the origin would lose visible detail in float32.
+FAR_FROM_ORIGIN = 1000
 
 
 class Mesh(Value):
@@ -18,7 +22,7 @@ class Mesh(Value):
 
     Parameters
     ----------
-    vertices : (V, 3)
+    vertices : (V, 3), kept as float32, or as float64 if the mesh is far from the origin.
     faces : (F, 3) indices, counter-clockwise from the front.
         None makes a triangle of every three vertices.
     normals : (V, 3), of any length. None averages the faces around each vertex by area.
@@ -28,7 +32,7 @@ class Mesh(Value):
     """
 
     _fields = ("vertices", "faces", "normals", "uvs", "uvs2", "colors", "tangents")
-    vertices: NDArray[np.float32]
+    vertices: NDArray[np.floating[Any]]
     faces: NDArray[np.int32]
     normals: NDArray[np.float32]
     uvs: NDArray[np.float32] | None
@@ -37,6 +41,7 @@ class Mesh(Value):
     tangents: NDArray[np.float32] | None
     _linear_handle: object
     _computed_normals: bool
+    _origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # that the core measures the vertices from
 
     def __init__(
         self,
@@ -55,7 +60,7 @@ class Mesh(Value):
         arrays = {name: _checks.numeric(name, value) for name, value in given if value is not None}
         srgb_colors = None
         if colors is not None:
-            rgba = arrays["colors"] = _with_alpha(arrays["colors"])
+            rgba = arrays["colors"] = _with_alpha(color_array("colors", arrays["colors"]))
             if rgba.dtype == np.uint8:
                 srgb_colors = _checks.frozen(rgba.copy())
                 arrays["colors"] = np.hstack([SRGB_TO_LINEAR[rgba[:, :3]], rgba[:, 3:] / 255])
@@ -64,11 +69,32 @@ class Mesh(Value):
         self._set(_linear_handle=handle, _computed_normals=normals is None)
         if srgb_colors is not None:
             self._set(colors=srgb_colors)
+        if arrays["vertices"].dtype != np.float32:
+            self._keep_detail(arrays["vertices"])
+
+    def _keep_detail(self, vertices: NDArray[Any]) -> None:
+        """Give the core a far mesh, such as one in map coordinates, from its own corner."""
+        low, high = _core.mesh_bounds(self._linear_handle)
+        is_near = max(map(abs, low)) <= FAR_FROM_ORIGIN * max(map(operator.sub, high, low))
+        if is_near or np.array_equal(self.vertices, vertices):
+            return
+        exact = _checks.frozen(np.array(vertices, np.float64, order="C"))
+        near = self.replace(vertices=(exact - low).astype(np.float32))
+        self._set(**vars(near) | {"vertices": exact, "_origin": low})
+
+    def _placement(self, transform: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return what takes the core's vertices to where `transform` takes the mesh's."""
+        if not any(self._origin):
+            return transform
+        matrix = transform.copy()
+        for axis, offset in enumerate(self._origin):  # a matrix product would round by machine
+            matrix[:3, 3] += transform[:3, axis] * offset
+        return matrix
 
     @property
     def bounds(self) -> NDArray[np.float64]:
         """(2, 3): the lowest and highest corner of the vertices that faces use."""
-        return np.array(_core.mesh_bounds(self._linear_handle))
+        return np.array(_core.mesh_bounds(self._linear_handle)) + self._origin
 
     def _arguments(self) -> dict[str, Any]:
         # Computed normals must follow replaced vertices.

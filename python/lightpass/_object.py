@@ -80,7 +80,7 @@ class Object(Value):
         return (
             self.mesh._gamma_handle if gamma else self.mesh._linear_handle,
             self.material._handle(gamma),
-            self.transform.tobytes(),
+            self.mesh._placement(self.transform).tobytes(),
             self.layer,
             self.cast_shadows,
             self.receive_shadows,
@@ -119,7 +119,7 @@ def as_objects(name: str, value: Any) -> Objects:
     """Read Objects or Meshes: one, or any iterable of them."""
     if isinstance(value, Objects):
         return value
-    items = value if np.iterable(value) else [value]
+    items = value if np.iterable(value) and not isinstance(value, str) else [value]
     return Objects(
         [
             Object(it) if isinstance(it, Mesh) else _checks.instance(f"each of {name}", it, Object)

@@ -68,11 +68,14 @@ def array_for(
     shape, dtype = layout(name, scene, dtype)
     if out is None:
         return np.empty(batch + shape, dtype)
-    if out.shape != batch + shape or out.dtype != dtype or not out.flags.carray:
+    if out.shape != batch + shape or out.dtype != dtype:
         raise ValueError(
-            f"out must be a writable, C-contiguous {np.dtype(dtype)} array "
-            f"of shape {batch + shape}, got {_checks.describe(out)}"
+            f"out must be a {np.dtype(dtype)} array of shape {batch + shape}, "
+            f"got {_checks.describe(out)}"
         )
+    if not out.flags.carray:
+        fault = "strided or unaligned" if out.flags.writeable else "read-only"
+        raise ValueError(f"out must be writable and C-contiguous, got a {fault} array")
     return out
 
 

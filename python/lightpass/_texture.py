@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
+from ._color import color_array
 from ._value import Value
 
 FILTERS = ("nearest", "bilinear", "trilinear")
@@ -96,7 +97,7 @@ def _pixels(image: Any) -> NDArray[Any]:
             return _pixels(opened)
     if hasattr(image, "getbands") and not image.mode.startswith(("I", "F")):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    array = _checks.numeric("image", image)
+    array = color_array("image", image)
     if array.ndim == 2:
         array = array[..., None]
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or array.size == 0:

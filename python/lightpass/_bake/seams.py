@@ -44,7 +44,8 @@ def _seams(mesh: Mesh) -> NDArray[Any]:
     count = len(mesh.vertices)
     edges = edges[~np.isin(edges[:, 0] * count + edges[:, 1], edges[:, 1] * count + edges[:, 0])]
     # Sorting a 64-bit hash of each position is many times quicker than sorting rows.
-    hashes = (mesh.vertices + np.float32(0)).view(np.uint32) @ _HASH_FACTORS
+    positions = (mesh.vertices - mesh._origin).astype(np.float32)
+    hashes = (positions + np.float32(0)).view(np.uint32) @ _HASH_FACTORS
     start, end = np.unique(hashes, return_inverse=True)[1][edges.T]
     _, here, there = np.intersect1d(start * count + end, end * count + start, return_indices=True)
     seams = np.stack([edges[here], edges[there, ::-1]], axis=1)[here < there]

@@ -25,7 +25,7 @@ class CustomMaterial(LitMaterial):
         (falloff, cone and shadow).
     base : `base(surface, indirect, ...)` returns what is added once, where `indirect` is the
         ambient, baked, vertex and SH light. None means `surface.color * indirect`.
-    keywords : the parameters of `LitMaterial`, and those of the two functions: numbers, vectors,
+    keywords : the parameters of `Material`, and those of the two functions: numbers, vectors,
         colours, ramps or textures. Each is an attribute, and `replace` changes it without tracing.
 
     Examples

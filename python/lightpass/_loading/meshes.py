@@ -7,11 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _checks, _core
-from .._mesh import Mesh
+from .._mesh import FAR_FROM_ORIGIN, Mesh
 from .algebra import Array, dot, unit
-
-# A model this many times its own size from the origin would lose visible detail in float32.
-_FAR_FROM_ORIGIN = 1000
 
 
 class Attribute(NamedTuple):
@@ -61,7 +58,7 @@ def recenter(vertices: Array) -> tuple[Array, Array]:
     vertices = _checks.finite("vertices", vertices, (-1, 3))
     low, high = np.array([(column.min(), column.max()) for column in vertices.T]).T
     matrix = np.eye(4)
-    if np.abs(low).max() <= _FAR_FROM_ORIGIN * (high - low).max():
+    if np.abs(low).max() <= FAR_FROM_ORIGIN * (high - low).max():
         return vertices, matrix
     matrix[:3, 3] = (low + high) / 2
     return vertices - matrix[:3, 3], matrix
