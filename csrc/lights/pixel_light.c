@@ -72,7 +72,7 @@ static void project_cookie(const PlacedLight *placed, const Fragments *f, vfloat
     vfloat2 places[BATCH_VECTORS];
     EACH_VECTOR (v, f)
         places[v] = cookie_place(placed->source, seen_from(placed, f->position[v]));
-    sample_texture(placed->cookie, places, NULL, f->vectors, out);
+    sample_texture(placed->cookie, places, f->vectors, out);
     EACH_VECTOR (v, f) {
         vfloat4 texel = out[v];
         out[v] = (vfloat4){texel.x * texel.w, texel.y * texel.w, texel.z * texel.w, texel.w};

@@ -32,15 +32,15 @@ INLINE vfloat3 unpack_cube_texel(vfloat red, vfloat green) {
 typedef struct {
     vint corner, stride;
     vfloat across, down;
-} Footprint;
+} CubeTaps;
 
-INLINE Footprint cube_footprint(const Cube *cube, CubePoint point, vint level) {
+INLINE CubeTaps cube_footprint(const Cube *cube, CubePoint point, vint level) {
     vfloat size = lookup16(cube->level_size, level), side = size + 1.0f;
     vfloat x = point.u * size, y = point.v * size, left = vfloor(x), top = vfloor(y);
     vint stride = to_int(side);
     vint texel = (vint)lookup16(cube->level_start_bits, level) +
                  to_int(vfma(point.face, side, top)) * stride + to_int(left);
-    return (Footprint){texel + texel, stride + stride, x - left, y - top};
+    return (CubeTaps){texel + texel, stride + stride, x - left, y - top};
 }
 
 INLINE vfloat3 filter_pair(const Cube *cube, vint first, vfloat across) {
@@ -48,7 +48,7 @@ INLINE vfloat3 filter_pair(const Cube *cube, vint first, vfloat across) {
     return mix3(unpack_cube_texel(pair.x, pair.y), unpack_cube_texel(pair.z, pair.w), across);
 }
 
-INLINE vfloat3 filter_footprint(const Cube *cube, const Footprint *at) {
+INLINE vfloat3 filter_footprint(const Cube *cube, const CubeTaps *at) {
     return mix3(filter_pair(cube, at->corner, at->across),
                 filter_pair(cube, at->corner + at->stride, at->across), at->down);
 }
@@ -68,7 +68,7 @@ INLINE vfloat3 turned_back(const Environment *environment, vfloat3 v) {
 void environment_look_up(const Environment *environment, const vfloat *roughness, int count,
                          vfloat3 *restrict rays) {
     const Cube *cube = environment->cube;
-    Footprint sharper[BATCH_VECTORS], blurrier[BATCH_VECTORS];
+    CubeTaps sharper[BATCH_VECTORS], blurrier[BATCH_VECTORS];
     vfloat blends[BATCH_VECTORS];
     bool is_between = false;
     for (int v = 0; v < count; v++) {

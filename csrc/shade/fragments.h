@@ -5,14 +5,8 @@
 #pragma once
 
 #include "scene/object.h"
+#include "shade/footprints.h"
 #include "shade/viewpoint.h"
-
-enum { BATCH_SIZE = 256, BATCH_VECTORS = BATCH_SIZE / LANES };
-
-/* Bit v stands for vector v. Unlike a list, it needs no store whose address waits on shading. */
-typedef uint64_t VectorSet;
-_Static_assert(BATCH_VECTORS <= 64, "a VectorSet must hold a batch");
-INLINE int first_vector(VectorSet set) { return __builtin_ctzll(set); }
 
 /* What interpolation should fill in besides the position and the weights. */
 typedef enum {
@@ -22,14 +16,6 @@ typedef enum {
     NEED_FACE_NORMAL = 1 << 3,
     NEED_DEPTH = 1 << 4,
 } Need;
-
-typedef struct {
-    vfloat u, v;
-} vfloat2;
-
-typedef struct {
-    vfloat2 per_x, per_y;
-} Steps;
 
 /* One value for each facet. Picking from it reads up to a vector too far. */
 typedef vfloat FacetColumn[BATCH_VECTORS + 1];
@@ -70,6 +56,7 @@ typedef struct {
     int uv_set; /* the one in `uv`, or -1 */
     vfloat2 uv[BATCH_VECTORS];
     Steps uv_steps[BATCH_VECTORS];
+    Footprints footprints;         /* of the map that was read last */
     vfloat4 texels[BATCH_VECTORS]; /* of the map or attribute that was read last */
     int albedo_mask;               /* 0 if only albedo[0] is set, because all are the same */
     vfloat4 albedo[BATCH_VECTORS]; /* with alpha */
@@ -90,6 +77,7 @@ INLINE void fragments_set_object(Fragments *f, const Object *object, const Mesh 
 INLINE void fragments_close(Fragments *f, uint32_t count) {
     f->vectors = (int)ceil_divide(count, LANES);
     f->uv_set = -1;
+    f->footprints.sampler = NULL;
     if (count % LANES) {
         store_int(f->pixel + count, splat_int(f->pixel[count - 1]));
         store_int(f->face + count, splat_int(f->face[count - 1]));

@@ -101,7 +101,7 @@ static void sample(Interpreter *vm, const Instruction *instruction) {
         vfloat2 places[BATCH_VECTORS];
         EACH_VECTOR (v, f)
             places[v] = (vfloat2){take(&u), take(&w)};
-        sample_texture(sampler, places, NULL, f->vectors, f->texels);
+        sample_texture(sampler, places, f->vectors, f->texels);
     }
     vfloat *out[4];
     for (int channel = 0; channel < 4; channel++)

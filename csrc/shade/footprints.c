@@ -1,0 +1,93 @@
+#include "shade/footprints.h"
+
+/* Into [0, 1], whatever comes in. */
+INLINE vfloat wrapped(vfloat t, Wrap wrap) {
+    if (wrap == WRAP_REPEAT)
+        t -= vfloor(t);
+    else if (wrap == WRAP_MIRROR)
+        t = vabs(vfma(vfloor(scale_add(t, 0.5f, 0.5f)), splat(-2), t));
+    return saturate(t);
+}
+
+INLINE vfloat2 turned(const float m[2][3], vfloat2 p, bool is_point) {
+    return (vfloat2){vfma(p.u, splat(m[0][0]), scale_add(p.v, m[0][1], is_point ? m[0][2] : 0)),
+                     vfma(p.u, splat(m[1][0]), scale_add(p.v, m[1][1], is_point ? m[1][2] : 0))};
+}
+
+/* log2 of the longer of a pixel's two steps, in texels. */
+INLINE vint level_of_detail(const Texture *texture, const float to_texels[2][3],
+                            const Steps *steps) {
+    vfloat2 a = turned(to_texels, steps->per_x, false), b = turned(to_texels, steps->per_y, false);
+    vfloat square = vmax(vfma(a.u, a.u, a.v * a.v), vfma(b.u, b.u, b.v * b.v));
+    if (!any(less(splat(1), square)))
+        return splat_int(0);
+    vint level = to_int(vlog2(clamp(square, 1, 0x1p40f)) * (0.5f * WHOLE));
+    return imin(level, splat_int((texture->level_count - 1) * WHOLE));
+}
+
+INLINE Footprint find_footprint(const Texture *texture, vfloat2 uv, vint level, bool nearest,
+                                bool is_float) {
+    vfloat width = lookup16(texture->level_size[0], level),
+           height = lookup16(texture->level_size[1], level);
+    /* The border makes texel centres fall at 1, 2 and so on. */
+    vfloat x = nearest ? vmin(vfloor(uv.u * width) + 1.0f, width) : vfma(uv.u, width, splat(0.5f));
+    vfloat y =
+        nearest ? vmin(vfloor(uv.v * height) + 1.0f, height) : vfma(uv.v, height, splat(0.5f));
+    Footprint at = {.x = to_int(x * (float)WHOLE), .y = to_int(y * (float)WHOLE)};
+    const uint32_t floats = is_float ? 4 : 2;
+    vuint stride = (vuint)to_int(width) + 2;
+    vuint texel = (vuint)lookup16(texture->level_start_bits, level) + (vuint)at.y / WHOLE * stride +
+                  (vuint)at.x / WHOLE;
+    at.upper = (vint)(texel * floats);
+    at.lower = (vint)((texel + stride) * floats);
+    return at;
+}
+
+INLINE void find_details(const Sampler *sampler, const Steps *steps, int count,
+                         Footprints *restrict out) {
+    const Texture *texture = sampler->texture;
+    float to_texels[2][3];
+    for (int axis = 0; axis < 2; axis++)
+        for (int k = 0; k < 3; k++)
+            to_texels[axis][k] = sampler->transform[axis][k] * texture->level_size[axis][0];
+    VectorSet between_levels = 0;
+    for (int v = 0; v < count; v++) {
+        vint detail = out->details[v] =
+            steps ? level_of_detail(texture, to_texels, &steps[v]) : splat_int(0);
+        between_levels |= (VectorSet)any(int_less(splat_int(0), detail & (WHOLE - 1))) << v;
+    }
+    out->between_levels = between_levels;
+}
+
+INLINE void find_texels(const Sampler *sampler, const vfloat2 *uv, int count, bool nearest,
+                        bool is_float, Footprints *restrict out) {
+    const Texture *texture = sampler->texture;
+    for (int v = 0; v < count; v++) {
+        vfloat2 place = turned(sampler->transform, uv[v], true);
+        place = (vfloat2){wrapped(place.u, texture->wrap[0]), wrapped(place.v, texture->wrap[1])};
+        out->finer[v] =
+            find_footprint(texture, place, out->details[v] >> FRACTION_BITS, nearest, is_float);
+        if (out->between_levels >> v & 1)
+            out->coarser[v] = find_footprint(
+                texture, place, (out->details[v] + (WHOLE - 1)) >> FRACTION_BITS, false, is_float);
+    }
+}
+
+void find_footprints(const Sampler *sampler, const vfloat2 *uv, const Steps *steps, int count,
+                     Footprints *out) {
+    const bool nearest = sampler->filter == FILTER_NEAREST, is_float = sampler->texture->is_float;
+    out->sampler = sampler;
+    find_details(sampler, sampler->filter == FILTER_TRILINEAR ? steps : NULL, count, out);
+    if (nearest || is_float)
+        find_texels(sampler, uv, count, nearest, is_float, out);
+    else
+        find_texels(sampler, uv, count, false, false, out);
+}
+
+bool samplers_share_footprints(const Sampler *a, const Sampler *b) {
+    const Texture *p = a->texture, *q = b->texture;
+    return a->filter == b->filter && a->uv_set == b->uv_set &&
+           SAME_BYTES(a->transform, b->transform) && p->is_float == q->is_float &&
+           SAME_BYTES(p->wrap, q->wrap) && p->level_count == q->level_count &&
+           p->level_size[0][0] == q->level_size[0][0] && p->level_size[1][0] == q->level_size[1][0];
+}

@@ -1,0 +1,32 @@
+/* Which texels a batch of texture coordinates reads, and in what shares. */
+#pragma once
+
+#include "scene/texture.h"
+#include "shade/batch.h"
+
+/* Positions in a texture, and levels of detail, are fixed point with 16 fractional bits. */
+enum { FRACTION_BITS = 16, WHOLE = 1 << FRACTION_BITS };
+_Static_assert((MAX_TEXTURE_SIZE + 1LL) * WHOLE < INT32_MAX, "texture positions overflow");
+
+/* Four neighbouring texels, and a position whose fraction lies between them. */
+typedef struct {
+    vint upper, lower; /* the offsets of the two on the left */
+    vint x, y;
+} Footprint;
+
+typedef struct {
+    const Sampler *sampler; /* that they were found for */
+    Footprint finer[BATCH_VECTORS];
+    VectorSet between_levels; /* the vectors that also read the next level */
+    Footprint coarser[BATCH_VECTORS];
+    vint details[BATCH_VECTORS]; /* the levels of detail */
+} Footprints;
+
+/* For `count` vectors of coordinates, before the sampler's transform. `steps` chooses the mipmap
+ * levels; without it the full-size level is used. */
+void find_footprints(const Sampler *sampler, const vfloat2 *uv, const Steps *steps, int count,
+                     Footprints *out) PER_ISA(find_footprints);
+
+/* As the maps of one material usually do. */
+bool samplers_share_footprints(const Sampler *a, const Sampler *b)
+    PER_ISA(samplers_share_footprints);
