@@ -33,7 +33,8 @@ static void normalize_rows(float *rows, size_t begin, size_t end) {
         const float *from = rows + 3 * first;
         if (end - first <= LANES)
             from = memcpy(copy, from, sizeof(float[3]) * (end - first));
-        vfloat3 v = gather3(from, imin(lane_index(), last));
+        vint indices = imin(lane_index(), last);
+        vfloat3 v = gather3(from, &indices);
         vmask is_unit = less(vabs(dot(v, v) - 1.0f), splat(1e-6f));
         if (all(is_unit))
             continue;

@@ -112,8 +112,8 @@ typedef struct {
 INLINE Vertices load_vertices(const Object *object, const Mesh *mesh,
                               const float eye_from_object[3][4], vint indices) {
     return (Vertices){
-        transform_point(eye_from_object, gather3(mesh->attributes[ATTRIBUTE_POSITION], indices)),
-        world_normal(object, gather3(mesh->attributes[ATTRIBUTE_NORMAL], indices))};
+        transform_point(eye_from_object, gather3(mesh->attributes[ATTRIBUTE_POSITION], &indices)),
+        world_normal(object, gather3(mesh->attributes[ATTRIBUTE_NORMAL], &indices))};
 }
 
 void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,

@@ -130,8 +130,8 @@ INLINE vfloat3 transform_direction(const float matrix[3][4], vfloat3 v) {
 }
 
 /* Rows of a packed array of 3-vectors. */
-INLINE vfloat3 gather3(const float *rows, vint index) {
-    return xyz(gather4(rows, (vint)((vuint)index * 2 + (vuint)index)));
+INLINE vfloat3 gather3(const float *rows, const vint *indices) {
+    return xyz(gather4(rows, indices, 3));
 }
 
 INLINE void store_rows3(float *rows, vfloat3 v, uint32_t count) {

@@ -17,8 +17,9 @@
  *   slide(a, b, count)      the lanes of a and then b, from lane `count` on
  *   permute(v, lanes)       lane i takes the value of lane lanes[i]
  *   lookup16(table, i)      table[i & 15]
- *   gather4(base, offsets)  the four floats at base + offset, for each lane
- *   store_rgb8(out, rgba)   48 bytes from the four pixels at each of rgba + 0, 16, 32 and 48
+ *   gather4(base, at, width) the four floats at base + at[lane] * width, for each lane. It is
+ * quickest if `at` was stored some time ago store_rgb8(out, rgba)   48 bytes from the four pixels
+ * at each of rgba + 0, 16, 32 and 48
  */
 #pragma once
 
@@ -64,10 +65,11 @@ INLINE vint load_int(const int32_t *from) {
 INLINE void store(float *to, vfloat v) { memcpy(to, &v, sizeof v); }
 INLINE void store_int(int32_t *to, vint v) { memcpy(to, &v, sizeof v); }
 
-/* Forces lanes into memory, from where scalar loads are much quicker than extracts. */
-INLINE void spill(uint32_t to[LANES], vint v) {
-    memcpy(to, &v, sizeof v);
-    __asm__("" : "+m"(*(uint32_t (*)[LANES])to));
+/* Keeps lanes in memory, from where scalar loads are much quicker than extracts. */
+INLINE const uint32_t *lanes_in_memory(const vint *v) {
+    const uint32_t *lanes = (const uint32_t *)v;
+    __asm__("" : "+r"(lanes) : "m"(*v));
+    return lanes;
 }
 
 #if defined(ISA_AVX512)
@@ -101,8 +103,7 @@ INLINE vmask first_lanes(uint32_t count) {
 }
 
 INLINE vfloat gather(const float *base, vint offsets) {
-    uint32_t at[LANES];
-    spill(at, offsets);
+    const uint32_t *at = lanes_in_memory(&offsets);
     vfloat v = {0};
     for (int lane = 0; lane < LANES; lane++)
         v[lane] = base[at[lane]];

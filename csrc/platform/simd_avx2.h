@@ -71,12 +71,11 @@ INLINE vfloat lookup16(const float table[16], vint index) {
     return pick_from_two(load(table), load(table + 8), (vuint)index);
 }
 
-INLINE vfloat4 gather4(const float *base, vint offsets) {
-    uint32_t at[LANES];
-    spill(at, offsets);
+INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {
+    const uint32_t *at = lanes_in_memory(indices);
     __m256 rows[4];
     UNROLLED for (int r = 0; r < 4; r++) rows[r] =
-        _mm256_loadu2_m128(base + at[r + 4], base + at[r]);
+        _mm256_loadu2_m128(base + at[r + 4] * width, base + at[r] * width);
     __m256 xy01 = _mm256_unpacklo_ps(rows[0], rows[1]), zw01 = _mm256_unpackhi_ps(rows[0], rows[1]);
     __m256 xy23 = _mm256_unpacklo_ps(rows[2], rows[3]), zw23 = _mm256_unpackhi_ps(rows[2], rows[3]);
     return (vfloat4){_mm256_shuffle_ps(xy01, xy23, 0x44), _mm256_shuffle_ps(xy01, xy23, 0xEE),

@@ -52,12 +52,12 @@ INLINE __m512 load_quads(const float *a, const float *b, const float *c, const f
 }
 
 /* Loads and a transpose beat four hardware gathers several times over. */
-INLINE vfloat4 gather4(const float *base, vint offsets) {
-    uint32_t at[LANES];
-    spill(at, offsets);
+INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {
+    const uint32_t *at = lanes_in_memory(indices);
     __m512 rows[4];
     UNROLLED for (int r = 0; r < 4; r++) rows[r] =
-        load_quads(base + at[r], base + at[r + 4], base + at[r + 8], base + at[r + 12]);
+        load_quads(base + at[r] * width, base + at[r + 4] * width, base + at[r + 8] * width,
+                   base + at[r + 12] * width);
     __m512 xy01 = _mm512_unpacklo_ps(rows[0], rows[1]), zw01 = _mm512_unpackhi_ps(rows[0], rows[1]);
     __m512 xy23 = _mm512_unpacklo_ps(rows[2], rows[3]), zw23 = _mm512_unpackhi_ps(rows[2], rows[3]);
     return (vfloat4){_mm512_shuffle_ps(xy01, xy23, 0x44), _mm512_shuffle_ps(xy01, xy23, 0xEE),

@@ -15,10 +15,10 @@ INLINE vfloat permute(vfloat v, vint lanes) {
                               (uint8x16_t)((vuint)lanes * 0x04040404u + 0x03020100u));
 }
 
-INLINE vfloat4 gather4(const float *base, vint offsets) {
-    vuint at = (vuint)offsets;
-    float32x4x2_t even = vzipq_f32(load(base + at[0]), load(base + at[2]));
-    float32x4x2_t odd = vzipq_f32(load(base + at[1]), load(base + at[3]));
+INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {
+    const uint32_t *at = lanes_in_memory(indices);
+    float32x4x2_t even = vzipq_f32(load(base + at[0] * width), load(base + at[2] * width));
+    float32x4x2_t odd = vzipq_f32(load(base + at[1] * width), load(base + at[3] * width));
     float32x4x2_t xy = vzipq_f32(even.val[0], odd.val[0]), zw = vzipq_f32(even.val[1], odd.val[1]);
     return (vfloat4){xy.val[0], xy.val[1], zw.val[0], zw.val[1]};
 }

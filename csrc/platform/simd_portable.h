@@ -47,11 +47,11 @@ INLINE vfloat permute(vfloat v, vint lanes) {
     return permuted;
 }
 
-INLINE vfloat4 gather4(const float *base, vint offsets) {
+INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {
     float columns[4][LANES];
     EACH_LANE {
         for (int k = 0; k < 4; k++)
-            memcpy(&columns[k][lane], base + (uint32_t)offsets[lane] + k, sizeof(float));
+            memcpy(&columns[k][lane], base + (uint32_t)(*indices)[lane] * width + k, sizeof(float));
     }
     return (vfloat4){load(columns[0]), load(columns[1]), load(columns[2]), load(columns[3])};
 }

@@ -102,8 +102,7 @@ static void bin_faces(const Binner *binner, uint32_t begin, uint32_t end) {
         vint faces = run_of(first, end);
         Triangles t = project_faces(binner->view, binner->draw, faces, first_lanes(end - first));
         vint rectangles = tile_rectangles(binner->view, t.low, t.high);
-        uint32_t each[LANES];
-        spill(each, rectangles);
+        const uint32_t *each = lanes_in_memory(&rectangles);
         /* Neighbouring faces mostly touch the same tiles, and then share an entry. */
         for (uint32_t left = mask_bits(t.drawable); left;) {
             uint32_t tiles = each[first_bit(left)];
@@ -121,8 +120,9 @@ static void bin_clusters(const Binner *binner, uint32_t begin, uint32_t end) {
     ClusterCulling culling = cluster_culling(binner->view, binner->draw);
     for (uint32_t first = begin; first < end; first += LANES) {
         ClusterBounds bounds = bound_clusters(binner->view, binner->draw, &culling, first);
-        uint32_t rectangles[LANES], bounded = mask_bits(bounds.bounded);
-        spill(rectangles, tile_rectangles(binner->view, bounds.low, bounds.high));
+        vint all_rectangles = tile_rectangles(binner->view, bounds.low, bounds.high);
+        const uint32_t *rectangles = lanes_in_memory(&all_rectangles),
+                       bounded = mask_bits(bounds.bounded);
         uint32_t left = mask_bits(first_lanes(end - first) & mask_not(bounds.hidden));
         for (; left; left &= left - 1) {
             int lane = first_bit(left);

@@ -82,7 +82,7 @@ INLINE void transform_corners(const Draw *draw, const vint corners[3], vfloat3 s
 
 INLINE void transform_faces(const Draw *draw, vint faces, vfloat3 screen[3]) {
     vint corners[3];
-    gather_corners(draw->mesh, faces, corners);
+    gather_corners(draw->mesh, &faces, corners);
     transform_corners(draw, corners, screen);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
     Canvas canvas;
     Task *task;
     uint32_t face_count;
-    int32_t faces[QUEUED_FACES + CLUSTER_FACES + LANES];
+    _Alignas(CACHE_LINE) int32_t faces[QUEUED_FACES + CLUSTER_FACES + LANES];
     SmallTriangles small;
     Visits visits;
 } Rasterizer;
@@ -123,7 +123,7 @@ static void draw_opaque_faces(Rasterizer *r, const Draw *draw, const int32_t *fa
     vint corners[STAGED_VECTORS][3];
     vfloat3 screen[STAGED_VECTORS][3];
     for (size_t v = 0; v < vectors; v++)
-        gather_corners(draw->mesh, load_int(faces + v * LANES), corners[v]);
+        gather_corners(draw->mesh, (const vint *)faces + v, corners[v]);
     for (size_t v = 0; v < vectors; v++)
         transform_corners(draw, corners[v], screen[v]);
     for (size_t v = 0; v < vectors; v++) {

@@ -9,7 +9,7 @@ INLINE vint run_of(uint32_t first, uint32_t end) {
     return imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
 }
 
-INLINE void gather_corners(const Mesh *mesh, vint faces, vint corners[3]) {
+INLINE void gather_corners(const Mesh *mesh, const vint *faces, vint corners[3]) {
     vfloat3 indices = gather3((const float *)mesh->faces, faces);
     corners[0] = (vint)indices.x;
     corners[1] = (vint)indices.y;
@@ -18,11 +18,11 @@ INLINE void gather_corners(const Mesh *mesh, vint faces, vint corners[3]) {
 
 INLINE void gather_positions(const Mesh *mesh, const vint corners[3], vfloat3 positions[3]) {
     UNROLLED for (int k = 0; k < 3; k++) positions[k] =
-        gather3(mesh->attributes[ATTRIBUTE_POSITION], corners[k]);
+        gather3(mesh->attributes[ATTRIBUTE_POSITION], &corners[k]);
 }
 
 INLINE void gather_triangles(const Mesh *mesh, vint faces, vfloat3 positions[3]) {
     vint corners[3];
-    gather_corners(mesh, faces, corners);
+    gather_corners(mesh, &faces, corners);
     gather_positions(mesh, corners, positions);
 }

@@ -4,8 +4,8 @@ INLINE void gather_gradients(const Fragments *f, const float *rows, int width,
                              Gradients *restrict g) {
     EACH_FACET_VECTOR (k, f) {
         const vint *corners = f->facets.corners[k];
-        vfloat4 a = gather_row(rows, width, corners[0]), b = gather_row(rows, width, corners[1]),
-                c = gather_row(rows, width, corners[2]);
+        vfloat4 a = gather4(rows, &corners[0], width), b = gather4(rows, &corners[1], width),
+                c = gather4(rows, &corners[2], width);
         put_gradient(g, 0, k, a.x, b.x, c.x);
         put_gradient(g, 1, k, a.y, b.y, c.y);
         if (width > 2)

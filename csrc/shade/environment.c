@@ -28,9 +28,9 @@ INLINE vfloat3 unpack_cube_texel(vfloat red, vfloat green) {
                      (vfloat)(high << (2 * CUBE_BLUE_BITS + 1) | low << (CUBE_BLUE_BITS + 1))};
 }
 
-/* A bilinear lookup: its top left texel, in floats from the first, and the step to the next row. */
+/* A bilinear lookup: the two texels on its left, and its place between the four. */
 typedef struct {
-    vint corner, stride;
+    vint upper, lower;
     vfloat across, down;
 } CubeTaps;
 
@@ -40,17 +40,17 @@ INLINE CubeTaps cube_footprint(const Cube *cube, CubePoint point, vint level) {
     vint stride = to_int(side);
     vint texel = (vint)lookup16(cube->level_start_bits, level) +
                  to_int(vfma(point.face, side, top)) * stride + to_int(left);
-    return (CubeTaps){texel + texel, stride + stride, x - left, y - top};
+    return (CubeTaps){texel, texel + stride, x - left, y - top};
 }
 
-INLINE vfloat3 filter_pair(const Cube *cube, vint first, vfloat across) {
-    vfloat4 pair = gather4((const float *)cube->texels, first);
+INLINE vfloat3 filter_pair(const Cube *cube, const vint *first, vfloat across) {
+    vfloat4 pair = gather4((const float *)cube->texels, first, 2);
     return mix3(unpack_cube_texel(pair.x, pair.y), unpack_cube_texel(pair.z, pair.w), across);
 }
 
 INLINE vfloat3 filter_footprint(const Cube *cube, const CubeTaps *at) {
-    return mix3(filter_pair(cube, at->corner, at->across),
-                filter_pair(cube, at->corner + at->stride, at->across), at->down);
+    return mix3(filter_pair(cube, &at->upper, at->across),
+                filter_pair(cube, &at->lower, at->across), at->down);
 }
 
 /* Unity's perceptualRoughnessToMipmapLevel, after its remapping of the roughness. */

@@ -26,11 +26,11 @@ void find_facets(Fragments *restrict f) {
         facets->vectors = 1;
         facets->first[0] = 0;
         facets->lane[0] = lane_index();
-        gather_corners(f->mesh, fragment_faces(f, 0), facets->corners[0]);
+        gather_corners(f->mesh, (const vint *)f->face, facets->corners[0]);
         return;
     }
 
-    int32_t faces[BATCH_SIZE + 2 * LANES];
+    _Alignas(CACHE_LINE) int32_t faces[BATCH_SIZE + 2 * LANES];
     uint32_t count = 0;
     for (; new_faces; new_faces &= new_faces - 1) {
         const int v = first_vector(new_faces);
@@ -44,5 +44,5 @@ void find_facets(Fragments *restrict f) {
     store_int(faces + count, splat_int(f->face[0]));
     facets->vectors = (int)ceil_divide(count, LANES);
     EACH_FACET_VECTOR (k, f)
-        gather_corners(f->mesh, load_int(faces + (size_t)k * LANES), facets->corners[k]);
+        gather_corners(f->mesh, (const vint *)faces + k, facets->corners[k]);
 }

@@ -22,7 +22,7 @@ INLINE Triangle place_triangles(const Fragments *f, const vint corners[3]) {
 
 INLINE Triangle triangles_under(const Fragments *f, int v) {
     vint corners[3];
-    gather_corners(f->mesh, fragment_faces(f, v), corners);
+    gather_corners(f->mesh, (const vint *)f->face + v, corners);
     return place_triangles(f, corners);
 }
 
@@ -201,7 +201,7 @@ INLINE void interpolate_normals(Fragments *restrict f) {
         vfloat3 n[3];
         UNROLLED for (int corner = 0; corner < 3; corner++) {
             n[corner] =
-                gather3(f->mesh->attributes[ATTRIBUTE_NORMAL], f->facets.corners[k][corner]);
+                gather3(f->mesh->attributes[ATTRIBUTE_NORMAL], &f->facets.corners[k][corner]);
             if (!object->keeps_angles)
                 n[corner] = world_normal(object, n[corner]);
         }

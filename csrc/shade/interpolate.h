@@ -15,10 +15,6 @@ void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 
 /* Fills `uv` and `uv_steps`, unless they hold this set already. Needs the weights' steps. */
 void interpolate_uv(Fragments *f, int uv_set) PER_ISA(interpolate_uv);
 
-INLINE vfloat4 gather_row(const float *rows, int width, vint index) {
-    return gather4(rows, (vint)((vuint)index * (uint32_t)width));
-}
-
 /* A normal of the mesh, on world axes and of unit length. */
 INLINE vfloat3 world_normal(const Object *object, vfloat3 normal) {
     if (object->only_moves)

@@ -25,17 +25,17 @@ INLINE vfloat4 unpack_texels(vfloat4 packed) {
                      to_float((vint)(high & 0xFFFF)) * scale, to_float((vint)(high >> 16)) * scale};
 }
 
-INLINE vfloat4 filter_row(const float *texels, vint offsets, vint x, bool is_float) {
-    vfloat4 left = gather4(texels, offsets);
-    return mix_texels(left, is_float ? gather4(texels + 4, offsets) : (vfloat4){left.z, left.w}, x,
-                      is_float);
+INLINE vfloat4 filter_row(const float *texels, const vint *offsets, vint x, bool is_float) {
+    vfloat4 left = gather4(texels, offsets, 1);
+    return mix_texels(left, is_float ? gather4(texels + 4, offsets, 1) : (vfloat4){left.z, left.w},
+                      x, is_float);
 }
 
 INLINE vfloat4 filter(const float *texels, const Footprint *at, bool nearest, bool is_float) {
-    vfloat4 upper = filter_row(texels, at->upper, at->x, is_float);
-    return nearest
-               ? upper
-               : mix_texels(upper, filter_row(texels, at->lower, at->x, is_float), at->y, is_float);
+    vfloat4 upper = filter_row(texels, &at->upper, at->x, is_float);
+    return nearest ? upper
+                   : mix_texels(upper, filter_row(texels, &at->lower, at->x, is_float), at->y,
+                                is_float);
 }
 
 INLINE void filter_as(const float *texels, const Footprints *at, int count, bool nearest,

@@ -16,7 +16,7 @@ INLINE vfloat filter_map(const ShadowMap *map, const Taps *taps, bool soft) {
     const int count = soft ? 4 : 2;
     vfloat rows[4], receiver = taps->receiver;
     UNROLLED for (int k = 0; k < count; k++) {
-        vfloat4 casters = gather4(map->closeness + (size_t)k * map->width, taps->first);
+        vfloat4 casters = gather4(map->closeness + (size_t)k * map->width, &taps->first, 1);
         rows[k] = mix(is_lit(casters.x, receiver), is_lit(soft ? casters.w : casters.y, receiver),
                       taps->across);
         if (soft)

@@ -58,8 +58,8 @@ typedef struct {
 INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners[3]) {
     vfloat3 p[3];
     gather_positions(f->mesh, corners, p);
-    const vfloat4 uv[3] = {gather_row(uvs, 2, corners[0]), gather_row(uvs, 2, corners[1]),
-                           gather_row(uvs, 2, corners[2])};
+    const vfloat4 uv[3] = {gather4(uvs, &corners[0], 2), gather4(uvs, &corners[1], 2),
+                           gather4(uvs, &corners[2], 2)};
     vfloat3 edge_1 = sub3(p[1], p[0]), edge_2 = sub3(p[2], p[0]);
     vfloat2 a = {uv[1].x - uv[0].x, uv[1].y - uv[0].y}, b = {uv[2].x - uv[0].x, uv[2].y - uv[0].y};
     vfloat area = vfma(a.u, b.v, -(a.v * b.u));
