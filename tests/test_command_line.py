@@ -55,6 +55,16 @@ def test_the_demo_shows_every_tier_shadows_and_anti_aliasing():
         assert (np.abs(plain.astype(int) - frame["color"]) > 10).mean() > 0.005
 
 
+def test_render_frames_and_lights_a_real_model(assets):
+    model = str(assets / "meshes" / "koala.obj")
+    assert main(["render", model, "-o", "koala.png", "-s", "128x128", "-q"]) == 0
+    frame = lp.load(model, width=128, height=128).capture("object_id")
+    seen = read("koala.png")[frame["object_id"] >= 0]
+    assert len(seen) > 0.15 * 128 * 128
+    assert seen.mean() > 80
+    assert seen.std() > 15
+
+
 def test_render_draws_what_load_does(run):
     assert run("render box.obj") == (0, "Wrote render.png (1024x1024)\n", "")
     line = "render box.obj -o a.PNG -s 60x40 --view -30 20 --samples 2 --background teal -q"

@@ -1,5 +1,8 @@
 """Features where they meet each other, and scenes as new users write them."""
 
+import sys
+import threading
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -167,6 +170,33 @@ def test_the_automatic_camera_shows_all_of_a_mesh_even_a_flat_one(mesh, aspect):
     covered = lp.Scene(mesh, width=int(100 * aspect), height=100).capture("alpha")["alpha"]
     assert covered.sum() == covered[1:-1, 1:-1].sum()
     assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.6
+
+
+@pytest.mark.parametrize("samples", [2, 4, 8])
+def test_anti_aliasing_shades_a_triangle_once_in_a_pixel(samples):
+    speckle = lp.Texture(np.random.default_rng(0).random((256, 256, 3)), filter="nearest")
+    mesh = lp.Mesh(9 * (np.array(TRIANGLE) - 0.3), uvs=[(0, 0), (9, 0), (0, 9)])
+    item = lp.Object(mesh, lp.UnlitMaterial(color_map=speckle))
+    scene = lp.Scene(item, None, lp.Camera.look_at((0, 0, 1)), width=24, height=24)
+    assert scene.render().std() > 30
+    assert_array_equal(scene.render(samples=samples), scene.render())
+
+
+def test_other_python_threads_run_during_a_render():
+    scene = showroom(width=1024, height=1024, samples=4)
+    image, finished = scene.render(), []
+    worker = threading.Thread(
+        target=lambda: finished.extend([scene.render(out=image, threads=1) for _ in range(8)])
+    )
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that the worker yields only where it releases the GIL
+    try:
+        worker.start()
+        ran_meanwhile = not finished
+        worker.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert (ran_meanwhile, len(finished)) == (True, 8)
 
 
 def test_each_map_reads_its_own_uv_set():

@@ -34,16 +34,14 @@ def hex_bytes(name: str, text: str) -> list[int]:
     return list(bytes.fromhex(text[1:]))
 
 
-def color_array(name: str, value: Any) -> NDArray[Any]:
-    """Read colours as numbers, refusing integers that could be either levels or linear values."""
-    array = _checks.numeric(name, value)
+def refuse_ambiguous_integers(name: str, array: NDArray[Any]) -> None:
+    """Raise for colours such as (255, 128, 0), which as linear values would draw a white-out."""
     is_ambiguous = array.dtype.kind == "i" and array.size > 1
     if is_ambiguous and _LARGEST_PLAIN_INTEGER < (largest := array.max()) <= 255:
         raise ValueError(
             f"{name} holds integers up to {largest}, which could be 8-bit levels or linear values; "
             "give levels as np.uint8(...), and linear values as floats, where 1.0 is white"
         )
-    return array
 
 
 def as_color(name: str, value: Any) -> Color:
@@ -52,7 +50,9 @@ def as_color(name: str, value: Any) -> Color:
         return value
     if isinstance(value, str):
         value = np.array(hex_bytes(name, value), np.uint8)
-    array = color_array(name, value)
+    array = _checks.numeric(name, value)
+    if array.shape == (3,):
+        refuse_ambiguous_integers(name, array)
     if array.ndim == 0:
         array = array.repeat(3)
     if array.dtype != np.uint8 or array.shape != (3,):
@@ -64,7 +64,8 @@ def as_color(name: str, value: Any) -> Color:
 
 def split_alpha(name: str, value: Any) -> tuple[Color, float]:
     """Read a colour that may carry alpha as a fourth number."""
-    if isinstance(value, Color | str) or (array := color_array(name, value)).shape != (4,):
+    if isinstance(value, Color | str) or (array := _checks.numeric(name, value)).shape != (4,):
         return as_color(name, value), 1.0
+    refuse_ambiguous_integers(name, array)
     alpha = array[3] / 255 if array.dtype == np.uint8 else array[3]
     return as_color(name, array[:3]), _checks.number(f"{name}'s alpha", alpha, 0, 1)

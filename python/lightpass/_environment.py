@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core, _extras
-from ._color import SRGB_TO_LINEAR, Color, ColorLike, as_color, color_array
+from ._color import SRGB_TO_LINEAR, Color, ColorLike, as_color, refuse_ambiguous_integers
 from ._value import Value
 
 SH_SHAPE = (9, 3)
@@ -167,11 +167,12 @@ def _turned(sh: NDArray[np.float64], degrees: float) -> NDArray[np.float64]:
 
 def _pixels(image: Any) -> NDArray[Any]:
     array = _read(image) if isinstance(image, str | os.PathLike) else image
-    array = color_array("image", array)
+    array = _checks.numeric("image", array)
     is_cube = array.ndim == 4 and len(array) == 6 and array.shape[1] == array.shape[2]
     if not (is_cube or array.ndim == 3) or array.shape[-1] not in (3, 4) or array.size == 0:
         raise ValueError(f"image must have shape (H, W, 3) or (6, S, S, 3), got {array.shape}")
     _check_size(array.shape)
+    refuse_ambiguous_integers("image", array)
     if array.dtype == np.uint8:
         return _checks.frozen(np.array(array[..., :3], order="C"))
     colors = np.maximum(array[..., :3], 0)

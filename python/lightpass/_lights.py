@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
-from ._color import SRGB_TO_LINEAR, Color, ColorLike, color_array, hex_bytes
+from ._color import SRGB_TO_LINEAR, Color, ColorLike, hex_bytes, refuse_ambiguous_integers
 
 Lights: TypeAlias = NDArray[np.void]
 
@@ -217,7 +217,9 @@ def _color_columns(color: Any) -> dict[str, Any]:
         color = np.array(hex_bytes("color", color), np.uint8)
     elif isinstance(color, list | tuple) and color and all(isinstance(c, str) for c in color):
         color = np.array([hex_bytes("color", text) for text in color], np.uint8)
-    array = color_array("color", color)
+    array = _checks.numeric("color", color)
+    if array.size <= 3 * _core.MAX_LIGHTS:  # more are refused later, without being read
+        refuse_ambiguous_integers("color", array)
     if array.ndim == 0:
         array = array.repeat(3)
     if array.dtype == np.uint8:

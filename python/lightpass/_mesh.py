@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
-from ._color import SRGB_TO_LINEAR, color_array
+from ._color import SRGB_TO_LINEAR, refuse_ambiguous_integers
 from ._value import Value
 
 # A mesh this many times its own size from the origin would lose visible detail in float32.
@@ -60,7 +60,7 @@ class Mesh(Value):
         arrays = {name: _checks.numeric(name, value) for name, value in given if value is not None}
         srgb_colors = None
         if colors is not None:
-            rgba = arrays["colors"] = _with_alpha(color_array("colors", arrays["colors"]))
+            rgba = arrays["colors"] = _with_alpha(arrays["colors"])
             if rgba.dtype == np.uint8:
                 srgb_colors = _checks.frozen(rgba.copy())
                 arrays["colors"] = np.hstack([SRGB_TO_LINEAR[rgba[:, :3]], rgba[:, 3:] / 255])
@@ -94,7 +94,7 @@ class Mesh(Value):
     @property
     def bounds(self) -> NDArray[np.float64]:
         """(2, 3): the lowest and highest corner of the vertices that faces use."""
-        return np.array(_core.mesh_bounds(self._linear_handle)) + self._origin
+        return np.asarray(np.add(_core.mesh_bounds(self._linear_handle), self._origin))
 
     def _arguments(self) -> dict[str, Any]:
         # Computed normals must follow replaced vertices.
@@ -115,6 +115,7 @@ def _with_alpha(colors: NDArray[Any]) -> NDArray[Any]:
         raise ValueError(f"colors must have shape (V, 3) or (V, 4), got {colors.shape}")
     if len(colors) > _core.MAX_VERTICES:
         raise ValueError(f"colors must have at most {_core.MAX_VERTICES} rows, got {len(colors)}")
+    refuse_ambiguous_integers("colors", colors)
     if colors.shape[1] == 4:
         return colors
     opaque = 255 if colors.dtype == np.uint8 else 1

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _checks, _core
-from ._color import color_array
+from ._color import refuse_ambiguous_integers
 from ._value import Value
 
 FILTERS = ("nearest", "bilinear", "trilinear")
@@ -97,7 +97,7 @@ def _pixels(image: Any) -> NDArray[Any]:
             return _pixels(opened)
     if hasattr(image, "getbands") and not image.mode.startswith(("I", "F")):
         image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    array = color_array("image", image)
+    array = _checks.numeric("image", image)
     if array.ndim == 2:
         array = array[..., None]
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4 or array.size == 0:
@@ -106,6 +106,7 @@ def _pixels(image: Any) -> NDArray[Any]:
         raise ValueError(
             f"image must be at most {_core.MAX_TEXTURE_SIZE} texels a side, got {array.shape}"
         )
+    refuse_ambiguous_integers("image", array)
     if array.dtype.kind == "u" and array.itemsize <= 2:
         return _checks.frozen(np.array(array, array.dtype.newbyteorder("="), order="C"))
     return _checks.finite("image", array, array.shape, np.float32)
