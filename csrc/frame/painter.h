@@ -45,7 +45,7 @@ void paint_patch(Painter *painter, Patch *patch, const Survey *survey, bool may_
 
 INLINE void painter_begin_pass(Painter *painter, const Lighting *lighting, const Draw *draws) {
     painter->shading.lighting = lighting;
-    painter->shading.fragments.viewpoint = &lighting->viewpoint;
+    fragments_set_viewpoint(&painter->shading.fragments, &lighting->viewpoint);
     painter->shading.lights_since_poll = 0;
     painter->draws = draws;
     painter->object = painter->fragment_count = painter->span_count = 0;

@@ -121,7 +121,7 @@ static void draw_tile(void *context, size_t index, int worker) {
     const View *view = &work->view;
     Painter *painter = &work->painters[worker];
     Tile tile = {(int)(index % view->tiles[0]), (int)(index / view->tiles[0]), painter->planes};
-    painter->shading.fragments.viewpoint = &work->viewpoint;
+    fragments_set_viewpoint(&painter->shading.fragments, &work->viewpoint);
     if (!rasterize_with_cutouts(&work->bins, tile, true, &painter->shading.fragments, work->task))
         tile_clear(view, tile, true);
 

@@ -139,7 +139,7 @@ static void interpolate_from_corners(const Demoted *demoted, const DemotedLights
             Vertices at =
                 load_vertices(f->object, f->mesh, f->eye_from_object, f->facets.corners[k][corner]);
             colors[corner] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position,
-                                            scale3(at.normal, f->facets.side[k]));
+                                            scale3(at.normal, f->facets.shapes.side[k]));
         }
         put_gradients3(&g, k, colors);
     }

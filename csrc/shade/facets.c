@@ -21,7 +21,12 @@ void find_facets(Fragments *restrict f) {
     for (int v = 1; v < f->vectors; v++)
         new_faces |= (VectorSet)!all(int_equal(fragment_faces(f, v), fragment_faces(f, v - 1)))
                      << v;
+    if (new_faces == 1 && facets->new_faces == 1 &&
+        all(int_equal(facets->first_faces, fragment_faces(f, 0))))
+        return;
     facets->new_faces = new_faces;
+    facets->first_faces = fragment_faces(f, 0);
+    facets->is_set_up = false;
     if (new_faces == 1) {
         facets->vectors = 1;
         facets->first[0] = 0;

@@ -36,12 +36,6 @@ INLINE void put3(FacetColumn columns[3], int k, vfloat3 value) {
     columns[2][k] = value.z;
 }
 
-/* A vertex attribute, as its value at each facet's first corner and its change along the two edges
- * from there. */
-typedef struct {
-    FacetColumn first[4], edge_1[4], edge_2[4];
-} Gradients;
-
 INLINE void put_gradient(Gradients *g, int part, int k, vfloat a, vfloat b, vfloat c) {
     g->first[part][k] = a + 0.0f; /* as interpolation would turn -0 into +0 */
     g->edge_1[part][k] = b - a;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "scene/object.h"
+#include "shade/facet_table.h"
 #include "shade/footprints.h"
 #include "shade/viewpoint.h"
 
@@ -16,19 +17,6 @@ typedef enum {
     NEED_FACE_NORMAL = 1 << 3,
     NEED_DEPTH = 1 << 4,
 } Need;
-
-/* One value for each facet. Picking from it reads up to a vector too far. */
-typedef vfloat FacetColumn[BATCH_VECTORS + 1];
-
-/* See facets.h. */
-typedef struct {
-    int vectors;
-    VectorSet new_faces;           /* the vectors of fragments whose faces differ from the last's */
-    uint32_t first[BATCH_VECTORS]; /* for each of those, its first facet, */
-    vint lane[BATCH_VECTORS];      /* and each fragment's facet, counted from that */
-    vint corners[BATCH_VECTORS][3];
-    FacetColumn side;
-} Facets;
 
 typedef struct {
     const Viewpoint *viewpoint;
@@ -67,7 +55,15 @@ typedef struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `v` is a name being declared */
 #define EACH_VECTOR(v, fragments) for (int v = 0, v##_end = (fragments)->vectors; v < v##_end; v++)
 
+INLINE void fragments_set_viewpoint(Fragments *f, const Viewpoint *viewpoint) {
+    f->viewpoint = viewpoint;
+    f->object = NULL;
+}
+
 INLINE void fragments_set_object(Fragments *f, const Object *object, const Mesh *mesh) {
+    if (f->object == object)
+        return;
+    f->facets.new_faces = 0;
     f->object = object;
     f->mesh = mesh;
     map_to_eye(f->viewpoint, &object->world_from_object, f->eye_from_object);

@@ -34,11 +34,6 @@ typedef struct {
     vfloat3 first;              /* only if orthographic */
 } RayTest;
 
-typedef struct {
-    FacetColumn to_u[3], to_v[3], inward[3], height, first[3];
-    FacetColumn face_normal[3], level_depth;
-} RayTestColumns;
-
 INLINE RayTest aim_at(const Fragments *f, const Triangle *t, bool orthographic) {
     vfloat3 fixed = orthographic ? splat3(f->viewpoint->forward) : t->first,
             inward = cross(t->edge_2, t->edge_1);
@@ -68,8 +63,8 @@ INLINE vfloat level_depth(const Viewpoint *viewpoint, const Triangle *t) {
     return choose(is_level, dot(row, t->first), splat(NAN));
 }
 
-INLINE void prepare_ray_tests(Fragments *restrict f, bool orthographic, uint32_t needs,
-                              RayTestColumns *restrict columns) {
+INLINE void set_up_shapes(Fragments *restrict f, bool orthographic, uint32_t needs) {
+    ShapeColumns *columns = &f->facets.shapes;
     EACH_FACET_VECTOR (k, f) {
         const Triangle triangle = place_triangles(f, f->facets.corners[k]);
         const RayTest t = aim_at(f, &triangle, orthographic);
@@ -82,7 +77,7 @@ INLINE void prepare_ray_tests(Fragments *restrict f, bool orthographic, uint32_t
         if (needs & NEED_FACE_NORMAL)
             put3(columns->face_normal, k, normal_toward_eye(&t));
         if (needs & NEED_SIDE)
-            f->facets.side[k] = side_seen(f->object, &t);
+            columns->side[k] = side_seen(f->object, &t);
         if (needs & NEED_DEPTH)
             columns->level_depth[k] = level_depth(f->viewpoint, &triangle);
     }
@@ -133,13 +128,14 @@ INLINE vmask meet_rays(Fragments *restrict f, const Viewpoint *viewpoint, const 
     return orthographic ? near_enough : near_enough & less(splat(0), depth);
 }
 
-INLINE void copy_face_values(Fragments *restrict f, RayTestColumns *columns, uint32_t needs) {
+INLINE void copy_face_values(Fragments *restrict f, uint32_t needs) {
+    ShapeColumns *columns = &f->facets.shapes;
     for (int v = 0, first = 0; v < f->vectors; v++) {
         first = has_new_faces(f, v) ? v : first;
         if (needs & NEED_FACE_NORMAL)
             f->face_normal[v] = pick3(f, columns->face_normal, first);
         if (needs & NEED_SIDE)
-            f->side[v] = pick(f, f->facets.side, first);
+            f->side[v] = pick(f, columns->side, first);
         if (needs & NEED_DEPTH) {
             vfloat exact = pick(f, columns->level_depth, first);
             f->depth[v] = choose(equal(exact, exact), exact, f->depth[v]);
@@ -148,15 +144,16 @@ INLINE void copy_face_values(Fragments *restrict f, RayTestColumns *columns, uin
 }
 
 INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) {
-    RayTestColumns columns;
-    prepare_ray_tests(f, orthographic, needs, &columns);
+    ShapeColumns *columns = &f->facets.shapes;
+    if (!f->facets.is_set_up)
+        set_up_shapes(f, orthographic, needs);
     const Viewpoint viewpoint = *f->viewpoint;
     vmask hits[BATCH_VECTORS], all_hit = first_lanes(LANES);
     for (int v = 0, vectors = f->vectors; v < vectors;) {
-        RayTest t = {pick3(f, columns.to_u, v), pick3(f, columns.to_v, v),
-                     pick3(f, columns.inward, v), pick(f, columns.height, v)};
+        RayTest t = {pick3(f, columns->to_u, v), pick3(f, columns->to_v, v),
+                     pick3(f, columns->inward, v), pick(f, columns->height, v)};
         if (orthographic)
-            t.first = pick3(f, columns.first, v);
+            t.first = pick3(f, columns->first, v);
         const int end = end_of_run(f, v);
         do
             all_hit &= hits[v] = meet_rays(f, &viewpoint, &t, v, orthographic, needs);
@@ -166,7 +163,7 @@ INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) 
         if (!all(hits[v]))
             pull_inside(f, v, mask_not(hits[v]));
     if (needs & (NEED_FACE_NORMAL | NEED_SIDE | NEED_DEPTH))
-        copy_face_values(f, &columns, needs);
+        copy_face_values(f, needs);
 }
 
 /* Where the mesh's normals are zero or cancel, the face's own stands in. */
@@ -194,9 +191,8 @@ INLINE bool has_one_normal(const Fragments *f, const Gradients *g) {
     return f->facets.new_faces == 1 && all(equal(change, splat(0)));
 }
 
-INLINE void interpolate_normals(Fragments *restrict f) {
+INLINE void set_up_normals(Fragments *restrict f) {
     const Object *object = f->object;
-    Gradients g;
     EACH_FACET_VECTOR (k, f) {
         vfloat3 n[3];
         UNROLLED for (int corner = 0; corner < 3; corner++) {
@@ -205,15 +201,20 @@ INLINE void interpolate_normals(Fragments *restrict f) {
             if (!object->keeps_angles)
                 n[corner] = world_normal(object, n[corner]);
         }
-        put_gradients3(&g, k, n);
+        put_gradients3(&f->facets.normals, k, n);
     }
-    if (has_one_normal(f, &g)) {
-        f->normal[0] = pick3(f, g.first, 0);
+}
+
+INLINE void interpolate_normals(Fragments *restrict f) {
+    const Object *object = f->object;
+    Gradients *g = &f->facets.normals;
+    if (has_one_normal(f, g)) {
+        f->normal[0] = pick3(f, g->first, 0);
         finish_normal(f, 0, object);
         fill3(f, f->normal, f->normal[0]);
         return;
     }
-    interpolate_gradients(f, &g, 3, &f->normal->x, 3);
+    interpolate_gradients(f, g, 3, &f->normal->x, 3);
     EACH_VECTOR (v, f)
         finish_normal(f, v, object);
 }
@@ -223,6 +224,9 @@ void interpolate_geometry(Fragments *f, uint32_t needs) {
     if (needs & NEED_NORMAL && f->object->material->double_sided)
         needs |= NEED_SIDE;
     find_facets(f);
+    f->facets.is_set_up = f->facets.is_set_up && f->facets.set_up_needs == needs;
+    if (needs & NEED_NORMAL && !f->facets.is_set_up)
+        set_up_normals(f);
     if (f->viewpoint->orthographic)
         locate_as(f, true, needs);
     else if (needs == NEED_NORMAL)
@@ -231,4 +235,6 @@ void interpolate_geometry(Fragments *f, uint32_t needs) {
         locate_as(f, false, needs);
     if (needs & NEED_NORMAL)
         interpolate_normals(f);
+    f->facets.is_set_up = true;
+    f->facets.set_up_needs = needs;
 }
