@@ -52,3 +52,12 @@ def test_it_multiplies_all_of_the_light_by_its_colour_and_alpha_undecoded(materi
 def test_a_demoted_light_loses_it():
     lamp = lp.point_light((0, 0, 1), render_mode="not_important", **FAR_REACHING)
     assert_allclose(color_of(lamp, cookies=[np.zeros((1, 1))]), 1, atol=1e-4)
+
+
+def test_a_spot_does_not_filter_in_the_opposite_edge():
+    spot = lp.spot_light((0, 0, 1), (0, 0, -1), angle=90, **FAR_REACHING)
+    camera = lp.Camera.orthographic((0, 0, 1), size=2)
+    scene = lp.Scene(lp.Object(lp.shapes.quad(9), MATTE), spot, camera, width=8, height=8)
+    image = scene.render(dtype=np.float32, cookies=[np.array([[0.0, 1.0]])])
+    assert not image[:, :2].any()
+    assert image[:, 2:].all()

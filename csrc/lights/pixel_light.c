@@ -57,21 +57,31 @@ INLINE vfloat cone_strength(const PlacedLight *placed, vfloat3 p) {
     return choose(less(splat(0), p.z), strength, splat(0));
 }
 
-INLINE vfloat2 cookie_place(const Light *light, vfloat3 p) {
+/* Where a cookie ends, its opposite edge must not be filtered in. */
+INLINE vfloat within_edges(vfloat t, float texels) {
+    return clamp(t, 0.5f / texels, 1 - 0.5f / texels);
+}
+
+INLINE vfloat2 cookie_place(const PlacedLight *placed, vfloat3 p) {
+    const Light *light = placed->source;
+    const float width = placed->cookie->texture->level_size[0][0],
+                height = placed->cookie->texture->level_size[1][0];
     if (light->type == LIGHT_POINT) {
         vfloat level = vsqrt(vfma(p.x, p.x, p.z * p.z));
         return (vfloat2){scale_add(vatan2(p.x, p.z), 0.5f / PI_FLOAT, 0.5f),
-                         vatan2(level, p.y) * (1 / PI_FLOAT)};
+                         within_edges(vatan2(level, p.y) * (1 / PI_FLOAT), height)};
     }
-    vfloat per_size = 1.0f / (light->type == LIGHT_SPOT ? p.z * (2 * light->cone_tangent)
-                                                        : splat(light->cookie_size));
-    return (vfloat2){vfma(p.x, per_size, splat(0.5f)), vfma(-p.y, per_size, splat(0.5f))};
+    const bool is_spot = light->type == LIGHT_SPOT;
+    vfloat per_size =
+        1.0f / (is_spot ? p.z * (2 * light->cone_tangent) : splat(light->cookie_size));
+    vfloat2 place = {vfma(p.x, per_size, splat(0.5f)), vfma(-p.y, per_size, splat(0.5f))};
+    return is_spot ? (vfloat2){within_edges(place.u, width), within_edges(place.v, height)} : place;
 }
 
 static void project_cookie(const PlacedLight *placed, const Fragments *f, vfloat4 *out) {
     vfloat2 places[BATCH_VECTORS];
     EACH_VECTOR (v, f)
-        places[v] = cookie_place(placed->source, seen_from(placed, f->position[v]));
+        places[v] = cookie_place(placed, seen_from(placed, f->position[v]));
     sample_texture(placed->cookie, places, f->vectors, out);
     EACH_VECTOR (v, f) {
         vfloat4 texel = out[v];
