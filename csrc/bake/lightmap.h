@@ -15,6 +15,7 @@ typedef struct {
     uint32_t face; /* or NO_FACE */
     float u, v;    /* the weights of its second and third corners */
     float gap;     /* the squared distance, in texels, that it was moved to lie on the face */
+    int32_t is_on_back;
 } TexelSite;
 
 /* What was found at a site. */

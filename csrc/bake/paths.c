@@ -172,7 +172,7 @@ static void bounce_off(Paths *paths, const Ray *ray, const Facet *facet, float3 
                        const Paint *paint) {
     Path path = ray->path;
     const float facing = -float3_dot(ray->direction, facet->normal);
-    if (facing <= 0 && path.depth == 0)
+    if (path.depth == 0 && (facing <= 0 || ray->traveled < paths->settings.least_room))
         paths->sites[path.site].backs_seen += 1.0 / paths->settings.samples_per_site;
     if (facing == 0 || (facing < 0 && !facet->object->material->double_sided))
         return;
@@ -272,7 +272,7 @@ bool paths_from_texels(Task *task, Paths *paths, uint32_t object, const TexelSit
         const float3 weights = {1 - site.u - site.v, site.u, site.v};
         if (facet.area > 0)
             start_samples(paths, surface_vertex(first_path(paths, first, k, SITES_PER_TEXEL),
-                                                &facet, weights, 1));
+                                                &facet, weights, site.is_on_back ? -1 : 1));
     }
     leave_vertices(paths);
     return true;

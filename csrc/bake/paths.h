@@ -14,6 +14,7 @@ enum { SITES_PER_PROBE = 128 };
 
 typedef struct {
     uint32_t samples_per_site, bounces, seed;
+    float least_room; /* a first hit that is nearer than this counts as a back */
     ChooseLights *choose_lights;
 } PathSettings;
 

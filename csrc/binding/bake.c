@@ -129,7 +129,8 @@ PyObject *py_resolve_lightmap(PyObject *module, PyObject *args) {
     return image;
 }
 
-/* trace_paths(world, object, sites, (first, count), (samples, bounces, seed), find_hits) -> means
+/* trace_paths(world, object, sites, (first, count), (samples, bounces, seed), least_room,
+ *             find_hits) -> means
  *
  * `sites` are a lightmap's or, if `object` is -1, the positions of light probes. */
 
@@ -200,9 +201,9 @@ PyObject *py_trace_paths(PyObject *module, PyObject *args) {
     PathSettings *settings = &tracing.paths.settings;
     PyObject *handle, *sites, *find_hits;
     const OwnedWorld *owned;
-    if (!PyArg_ParseTuple(args, "OiO(nn)(III)O", &handle, &tracing.object, &sites, &tracing.first,
+    if (!PyArg_ParseTuple(args, "OiO(nn)(III)fO", &handle, &tracing.object, &sites, &tracing.first,
                           &tracing.count, &settings->samples_per_site, &settings->bounces,
-                          &settings->seed, &find_hits) ||
+                          &settings->seed, &settings->least_room, &find_hits) ||
         !(owned = handle_pointer(handle, WORLD_HANDLE)))
         return NULL;
     tracing.paths.world = &owned->world;

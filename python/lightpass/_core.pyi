@@ -61,6 +61,7 @@ def trace_paths(
     sites: NDArray[Any],
     first_and_count: tuple[int, int],
     samples_bounces_and_seed: tuple[int, int, int],
+    least_room: float,
     find_hits: Callable[[NDArray[Any], NDArray[Any]], NDArray[Any]],
     /,
 ) -> NDArray[Any]: ...

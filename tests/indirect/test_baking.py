@@ -308,6 +308,21 @@ def test_only_an_unlit_surface_gives_light_from_its_back(material, expected):
     assert light.mean() == pytest.approx(expected, abs=0.01)
 
 
+def test_a_double_sided_face_that_is_wound_inside_out_is_lit_where_it_shows():
+    box = lp.shapes.cube()
+    is_top = box.normals[box.faces[:, :1], 1] > 0
+    mesh = lp.Mesh(box.vertices, np.where(is_top, box.faces[:, ::-1], box.faces))
+    scene = from_above(lp.Object(mesh, matte(double_sided=True)), size=0.99, ambient=0.5)
+    assert floats(bake(scene, **COARSE)) == pytest.approx(0.5)
+
+
+def test_a_double_sided_decal_that_lies_face_down_is_lit_where_it_shows():
+    mesh = inside_out(lp.shapes.plane(1))
+    decal = lp.Object(mesh, matte(double_sided=True), lp.transform((0, 0.003, 0)))
+    scene = from_above([floor(), decal], size=0.99, ambient=0.5)
+    assert floats(bake(scene, **COARSE)) == pytest.approx(0.5)
+
+
 def test_faces_that_a_mesh_holds_twice_bake_once():
     mesh = lp.shapes.plane(2)
     twice = mesh.replace(faces=np.vstack([mesh.faces] * 2), uvs2=mesh.uvs)

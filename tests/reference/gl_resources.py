@@ -11,6 +11,7 @@ from .inputs import dot, fractions, unit
 GL_SRGB8_ALPHA8 = 0x8C43
 _GL_TEXTURE_2D, _GL_WRAP_AXES = 0x0DE1, (0x2802, 0x2803)
 _GL_FIRST_CUBE_FACE, _GL_RGBA, _GL_FLOAT = 0x8515, 0x1908, 0x1406
+_GL_RGB9_E5 = 0x8C3D
 _GL_WRAPS = {"repeat": 0x2901, "clamp": 0x812F, "mirror": 0x8370}
 _FILTERS = {
     "nearest": (moderngl.NEAREST, moderngl.NEAREST),
@@ -67,9 +68,9 @@ def upload_texture(context, texture, is_srgb, exact):
 
 
 def upload_cube(context, levels):
-    """Upload (6, S, S, 3) mipmaps as floats, the HDR format that llvmpipe samples fastest."""
+    """Upload (6, S, S, 3) mipmaps as RGB9_E5, the HDR format that llvmpipe samples fastest."""
     size = levels[0].shape[1]
-    cube = context.texture_cube((size, size), 4, dtype="f4")
+    cube = context.texture_cube((size, size), 4, dtype="f4", internal_format=_GL_RGB9_E5)
     if len(levels) > 1:
         cube.build_mipmaps(0, len(levels) - 1)
     cube.filter = _FILTERS["trilinear" if len(levels) > 1 else "bilinear"]

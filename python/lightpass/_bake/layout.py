@@ -51,7 +51,7 @@ def lay_out(objects: dict[int, Object], density: float | None, unwrap: bool) -> 
         key = keys[index] = (id(item.mesh), _metric(item.transform), keeps_uvs)
         if key not in shapes:
             vertices = turned(item.mesh.vertices, item.transform)
-            area = _area(vertices, item.mesh.faces)
+            area = surface_area(vertices, item.mesh.faces)
             shapes[key] = _Shape(label(index, item), item.mesh, vertices, area, keeps_uvs)
     total_area = math.fsum(shapes[key].area for key in keys.values())
     texels = {key: _texels(s, density, total_area) for key, s in shapes.items() if s.area > 0}
@@ -83,7 +83,7 @@ def _metric(transform: NDArray[np.float64]) -> tuple[object, ...]:
     return f"{scale:.4g}", *np.round(products / scale, 4).ravel().tolist()
 
 
-def _area(vertices: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
+def surface_area(vertices: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
     a, b, c = vertices[faces.T]
     return math.fsum(np.sqrt(np.square(np.cross(b - a, c - a)).sum(axis=1))) / 2
 
@@ -110,7 +110,7 @@ def _kept(shape: _Shape, texels: float) -> Layout:
     uvs = shape.mesh.uvs2
     if uvs is None:
         raise ValueError(f"{shape.label} has no uvs2, which unwrap=False needs")
-    used = _area(np.pad(uvs.astype(float), ((0, 0), (0, 1))), shape.mesh.faces)
+    used = surface_area(np.pad(uvs.astype(float), ((0, 0), (0, 1))), shape.mesh.faces)
     if uvs.min() < -1e-4 or uvs.max() > 1 + 1e-4 or used == 0:
         raise ValueError(f"{shape.label} must have uvs2 from 0 to 1 that cover some area")
     side = math.ceil(math.sqrt(texels / used))

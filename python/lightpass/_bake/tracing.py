@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -14,8 +15,10 @@ from numpy.typing import NDArray
 
 from .. import _core, _extras
 from .._environment import SH_SHAPE, Environment
+from .._mesh import Mesh
 from .._probes import LightProbes
 from .._scene import Scene
+from .layout import surface_area, turned
 from .seams import stitch
 
 _Batch = tuple[slice, NDArray[np.float64]]
@@ -24,6 +27,10 @@ _Batch = tuple[slice, NDArray[np.float64]]
 _PATHS_PER_BATCH = 4096
 # Of a lightmap's area. Less than this comes from rounding, or from a stray sliver.
 _MOST_OVERLAP = 0.01
+# Of a buried chart's sites, for those that see out by chance.
+_MOST_OPEN = 0.02
+# Columns of the core's TexelSite.
+_FACE, _IS_ON_BACK = 0, 4
 
 
 @dataclass(frozen=True)
@@ -69,18 +76,44 @@ class Tracer:
         self._pool.shutdown(cancel_futures=True)
 
     def lightmap(self, index: int, size: tuple[int, int], label: str) -> NDArray[np.float32]:
-        mesh = self._scene.objects[index].mesh
+        item = self._scene.objects[index]
+        mesh = item.mesh
         sites, overlap = _core.lightmap_sites(mesh._linear_handle, *size)
         if overlap > _MOST_OVERLAP:
             raise ValueError(
                 f"{label} cannot be lightmapped: {overlap:.0%} of its uvs2 overlap. "
                 "Let bake unwrap it, or list it in dynamic"
             )
-        samples = np.empty((len(sites), 4), np.float32)
-        for span, found in self._batches(index, sites, len(sites)):
-            samples[span] = found[:, [0, 1, 2, -1]]
+        if item.material.double_sided:
+            samples = self._sample_open_side(index, sites)
+        else:
+            samples = self._sample(index, sites)
         image = _core.resolve_lightmap(sites, samples, *size, self._settings.threads)
         return stitch(image, mesh)
+
+    def _sample_open_side(self, index: int, sites: NDArray[np.int32]) -> NDArray[np.float32]:
+        """A chart that faces into a solid, or lies face down on one, is seen from its back."""
+        item = self._scene.objects[index]
+        texels = max((sites[:, _FACE] >= 0).sum() / _core.SITES_PER_TEXEL, 1)
+        area = surface_area(turned(item.mesh.vertices, item.transform), item.mesh.faces)
+        room = math.sqrt(area / texels) / 2
+        samples = self._sample(index, sites, room)
+        hidden = _in_buried_charts(item.mesh, sites[:, _FACE], _is_buried(samples))
+        backs = sites[hidden]
+        backs[:, _IS_ON_BACK] = 1
+        self._bar.total += len(backs) * self._settings.samples_per_site
+        from_back = self._sample(index, backs)
+        is_open = ~_is_buried(from_back)
+        samples[hidden[is_open]] = from_back[is_open]
+        return samples
+
+    def _sample(
+        self, index: int, sites: NDArray[np.int32], least_room: float = 0
+    ) -> NDArray[np.float32]:
+        samples = np.empty((len(sites), 4), np.float32)
+        for span, found in self._batches(index, sites, len(sites), least_room):
+            samples[span] = found[:, [0, 1, 2, -1]]
+        return samples
 
     def light_probes(self, positions: NDArray[np.float64]) -> LightProbes:
         totals = np.zeros((len(positions), 28))
@@ -89,13 +122,15 @@ class Tracer:
         means = totals / _core.SITES_PER_PROBE
         sh = means[:, :-1].reshape(-1, *SH_SHAPE)
         # A probe inside a wall would darken whatever passes it, so it copies the nearest outside.
-        buried = means[:, -1] > _core.BURIED_PERCENT / 100
+        buried = _is_buried(means)
         if buried.any() and not buried.all():
             tree = _extras.require("scipy.spatial", "bake").KDTree(positions[~buried])
             sh[buried] = sh[~buried][tree.query(positions[buried])[1]]
         return LightProbes(positions, sh)
 
-    def _batches(self, target: int, sites: NDArray[Any], count: int) -> Iterator[_Batch]:
+    def _batches(
+        self, target: int, sites: NDArray[Any], count: int, least_room: float = 0
+    ) -> Iterator[_Batch]:
         """Yield, in order, runs of sites with their SH and the share of backs that they saw."""
         per_site = self._settings.samples_per_site
         step = max(_PATHS_PER_BATCH // per_site, 1)
@@ -103,13 +138,13 @@ class Tracer:
         running: deque[Future[_Batch]] = deque()
         for number, start in enumerate(starts, 1):
             span = slice(start, min(start + step, count))
-            running.append(self._pool.submit(self._trace, target, sites, span))
+            running.append(self._pool.submit(self._trace, target, sites, span, least_room))
             while len(running) > (4 * self._settings.threads if number < len(starts) else 0):
                 batch = running.popleft().result()
                 self._bar.update(len(batch[1]) * per_site)
                 yield batch
 
-    def _trace(self, target: int, sites: NDArray[Any], span: slice) -> _Batch:
+    def _trace(self, target: int, sites: NDArray[Any], span: slice, least_room: float) -> _Batch:
         settings = self._settings
         return span, _core.trace_paths(
             self._world,
@@ -117,6 +152,7 @@ class Tracer:
             sites,
             (span.start, span.stop - span.start),
             (settings.samples_per_site, settings.bounces, settings.seed),
+            least_room,
             self._find_hits,
         )
 
@@ -124,6 +160,26 @@ class Tracer:
         if self._stopped.is_set():
             raise CancelledError
         return self._embree.run(origins, directions)
+
+
+def _is_buried(found: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(found[:, -1] > _core.BURIED_PERCENT / 100)
+
+
+def _in_buried_charts(mesh: Mesh, faces: NDArray[Any], buried: NDArray[Any]) -> NDArray[np.intp]:
+    """Return the sites of every chart whose front is wholly inside something."""
+    sparse = _extras.require("scipy.sparse", "bake")
+    edges = (mesh.faces[:, [0, 0]].ravel(), mesh.faces[:, 1:].ravel())
+    graph = sparse.coo_array((np.ones(len(edges[0])), edges), shape=(len(mesh.vertices),) * 2)
+    count, labels = _extras.require("scipy.sparse.csgraph", "bake").connected_components(
+        graph, directed=False
+    )
+    used = np.flatnonzero(faces >= 0)
+    charts = labels[mesh.faces[faces[used], 0]]
+    is_open = np.bincount(charts, ~buried[used], count) > _MOST_OPEN * np.bincount(
+        charts, None, count
+    )
+    return np.asarray(used[~is_open[charts]])
 
 
 def _embree_scene(vertices: NDArray[np.float32], triangles: NDArray[np.int32]) -> Any:
