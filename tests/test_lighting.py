@@ -294,3 +294,16 @@ def test_euler_angles_turn_as_in_unity():
     axis, w = np.array([0.4082, -0.2346, 0.1094]), 0.8754  # the quaternion that Unity saves
     turned = [v + 2 * np.cross(axis, np.cross(axis, v) + w * v) for v in np.eye(3)]
     assert_allclose(rotation.T, turned, atol=2e-4)
+
+
+@pytest.mark.parametrize("angle", [0.01, 0.2, 5, 100])
+def test_a_cone_with_an_inner_angle_is_smooth_however_narrow(angle):
+    height = 1 / np.tan(np.radians(angle / 2))  # the cone then lights a disc of radius 1
+    spot = lp.spot_light((0, height, 0), angle=angle, inner_angle=0, range=1e9)
+    floor = lp.Object(lp.shapes.plane(3), lp.PhongMaterial(specular=None))
+    scene = lp.Scene(floor, spot, lp.Camera.orthographic((0, 1, 0), size=2.5), width=40, height=40)
+    frame = scene.capture("color", "position", dtype=np.float32)
+    cosine = height / np.linalg.norm(frame["position"] - np.array([0, height, 0]), axis=-1)
+    rim = np.cos(np.radians(angle / 2))
+    expected = cosine * np.clip((cosine - rim) / (1 - rim), 0, 1) ** 2
+    np.testing.assert_allclose(frame["color"][..., 0], expected, atol=1e-4)

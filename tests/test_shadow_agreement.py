@@ -148,3 +148,25 @@ def test_soft_shadows_have_wider_edges(kind):
     shares = (share_of_light(scene, softness)[on_floor] for softness in MARGINS)
     hard, soft = (np.sum(np.abs(share - 0.5) < 0.45) for share in shares)
     assert soft > 2 * hard
+
+
+@pytest.mark.parametrize("kind", ["point", "spot"])
+@pytest.mark.parametrize("floor_height", [0, 10.1, 100.1, 1000.2])
+def test_a_ceiling_does_not_block_a_light_that_lies_on_it(kind, floor_height):
+    shell, up = lp.shapes.cube((6, 2.7, 6)), np.array([0, 1, 0])
+    place = lp.transform((floor_height + 1.35) * up)
+    room = lp.Object(lp.Mesh(shell.vertices, shell.faces[:, ::-1]), MATTE, place)
+    scene = scaled_scene(
+        [room], kind, (floor_height + 2.7) * up, (2, floor_height + 2, 2), floor_height * up
+    )
+    assert np.nanmean(share_of_light(scene, "hard")) > 0.998  # the creases may darken a little
+
+
+def test_a_distant_camera_brings_no_acne():
+    near, far = (
+        still_life("directional").replace(camera=lp.Camera.orthographic(eye, size=5))
+        for eye in np.outer([3, 3e4], (1, 2, 3))
+    )
+    changed = np.abs(share_of_light(far, "hard") - share_of_light(near, "hard")) > 0.5
+    lit = visibility.of_light(near, 0, MARGINS["soft"]).lit
+    assert np.mean(changed[lit]) < 1e-3

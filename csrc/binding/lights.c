@@ -138,7 +138,7 @@ static void derive_cone(const LightRow *row, Light *light) {
     double sine, cosine, inner_sine, inner_cosine;
     sin_cos_degrees(row->angle / 2.0, &sine, &cosine);
     light->cone_tangent = (float)(sine / cosine);
-    light->cone_cosine = (float)cosine;
+    light->cone_versine = (float)(1 - cosine);
     if (row->inner_angle < 0)
         return;
     sin_cos_degrees(row->inner_angle / 2.0, &inner_sine, &inner_cosine);

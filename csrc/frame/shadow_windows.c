@@ -42,6 +42,7 @@ ShadowStage shadow_stage(const Scene *scene, const Draw *draws) {
     }
     if (box_is_empty(&seen))
         return stage;
+    stage.nearest = nearest;
     Box depths = box_transformed(&seen, &camera->view_from_world);
     double from = MAX(depths.low[2], camera->near_depth),
            to = MIN(depths.high[2], camera->far_depth);
@@ -143,6 +144,15 @@ static double texel_size(const Outlook *outlook, const Box *window) {
     return window_size(window) / (outlook->resolution - 2 * BORDER);
 }
 
+/* A light that is put on a ceiling ends up on either side of it, by rounding. The near plane lies
+ * so far beyond that rounding that only the most grazing rays can still meet the ceiling. */
+static double near_depth(const Outlook *outlook) {
+    const float *position = outlook->light->position;
+    double size = MIN(outlook->reach, outlook->light->range),
+           magnitude = size + fabsf(position[0]) + fabsf(position[1]) + fabsf(position[2]);
+    return MAX(MIN(magnitude * 0x1p-15, size / 100), outlook->reach * 1e-7);
+}
+
 /* Inserts by fineness, and returns the new count. */
 static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *windows, int count) {
     double texel = texel_size(outlook, window);
@@ -159,7 +169,7 @@ static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *w
                      .fy = 1 / texel,
                      .cx = BORDER - 0.5 - window->low[0] / texel,
                      .cy = BORDER - 0.5 - window->low[1] / texel,
-                     .near_depth = outlook->limit ? outlook->reach * 1e-7 : -1e30,
+                     .near_depth = outlook->limit ? near_depth(outlook) : -1e30,
                      .far_depth = INFINITY,
                      .orthographic = outlook->limit == 0,
                      .width = size[0],
@@ -168,7 +178,9 @@ static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *w
     int place = count;
     for (; place > 0 && windows[place - 1].camera.fx < camera.fx; place--)
         windows[place] = windows[place - 1];
-    windows[place] = (ShadowWindow){camera, outlook->reach * 0x1p-22};
+    /* Casters are rounded as seen from the light, and receivers as seen from the eye. */
+    windows[place] =
+        (ShadowWindow){camera, MAX(outlook->reach * 0x1p-22, outlook->stage->nearest * 0x1p-21)};
     return count + 1;
 }
 

@@ -18,6 +18,7 @@ enum {
 typedef struct {
     const Scene *scene;
     Box receivers;
+    double nearest; /* from the eye to the bounds of a receiver in view */
     int slice_count;
     Box slices[MOST_SLICES]; /* of the view, each ending nearer than the last */
 } ShadowStage;

@@ -44,8 +44,11 @@ INLINE vfloat unity_cone(vfloat radius) {
     return mix(lookup16(FROM_19, step), lookup16(FROM_19 + 1, step), place - to_float(step));
 }
 
-/* KHR_lights_punctual. */
-INLINE vfloat gltf_cone(vfloat cosine, const Light *light) {
-    vfloat t = saturate((cosine - light->cone_cosine) * light->cone_sharpness);
+/* KHR_lights_punctual, at a point in the light's frame. It works with the versine, 1 - cosine,
+ * because all the cosines within a narrow cone round to the same few floats. */
+INLINE vfloat gltf_cone(vfloat3 p, const Light *light) {
+    vfloat across_2 = vfma(p.x, p.x, p.y * p.y), distance_2 = vfma(p.z, p.z, across_2);
+    vfloat versine = across_2 / vfma(p.z, distance_2 * inverse_sqrt(distance_2), distance_2);
+    vfloat t = saturate((light->cone_versine - versine) * light->cone_sharpness);
     return t * t;
 }

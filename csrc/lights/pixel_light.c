@@ -51,7 +51,7 @@ INLINE vfloat cone_strength(const PlacedLight *placed, vfloat3 p) {
     if (placed->cookie)
         strength = choose(less_equal(vmax(vabs(p.x), vabs(p.y)), rim), splat(1), splat(0));
     else if (light->cone_sharpness > 0)
-        strength = gltf_cone(p.z * inverse_sqrt(dot(p, p)), light);
+        strength = gltf_cone(p, light);
     else
         strength = unity_cone(vsqrt(vfma(p.x, p.x, p.y * p.y)) / rim);
     return choose(less(splat(0), p.z), strength, splat(0));

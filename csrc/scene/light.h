@@ -27,8 +27,8 @@ typedef struct {
     float brightness; /* what it ranks by, before distance */
     float range;      /* may be infinite */
 
-    float cone_tangent, cone_cosine; /* of half the opening */
-    float cone_sharpness;            /* 1 / (cos inner - cos outer), or 0 for Unity's profile */
+    float cone_tangent, cone_versine; /* of half the opening; the versine is 1 - cosine */
+    float cone_sharpness;             /* 1 / (cos inner - cos outer), or 0 for Unity's profile */
 
     int cookie; /* a valid index into the scene's cookies, or -1 */
     float cookie_size;

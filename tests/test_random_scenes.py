@@ -1,0 +1,172 @@
+"""Seeded random scenes give the same bytes however they are drawn.
+
+Run this file as a script, with a first and a last seed, to print a hash for each scene.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import lightpass as lp
+
+SEEDS = range(12)
+
+
+def pick(rng, *choices):
+    return choices[rng.integers(len(choices))]
+
+
+def random_mesh(rng):
+    soup = rng.normal(size=(60, 1, 3)) + rng.normal(size=(60, 3, 3)) * pick(rng, 0.03, 0.5, 3)
+    return pick(
+        rng,
+        lambda: lp.shapes.sphere(segments=pick(rng, 6, 24, 80)),
+        lambda: lp.shapes.cube(segments=pick(rng, 1, 12)),
+        lambda: lp.shapes.plane(pick(rng, 2, 30), pick(rng, 1, 20)),
+        lambda: lp.Mesh(soup.reshape(-1, 3), uvs=rng.random((180, 2))),
+    )()
+
+
+def random_material(rng):
+    options = {
+        "double_sided": rng.random() < 0.3,
+        "alpha_mode": pick(rng, "opaque", "opaque", "opaque", "cutout", "fade", "premultiplied"),
+        "color_map": pick(rng, None, rng.random((8, 8, 4))),
+        "alpha": 0.8,
+    }
+    model = pick(rng, *[lp.PhongMaterial, lp.StandardMaterial] * 2, lp.UnlitMaterial)
+    return model(rng.random(3), **options)
+
+
+def random_object(rng):
+    """Some are mirrored, and some squashed flat."""
+    scale = pick(rng, 1, 1, 0.2, 4, rng.normal(size=3), (1, 0, 1))
+    turn = pick(rng, (0, 0, 0), (90, 0, 0), 360 * rng.random(3))
+    place = lp.transform(rng.integers(-2, 3, 3), turn, scale)
+    return lp.Object(random_mesh(rng), random_material(rng), place, layer=pick(rng, 0, 0, 1))
+
+
+def random_light(rng):
+    """Whole coordinates put some lights on the bounds or the surfaces of objects."""
+    position = pick(rng, rng.integers(-3, 4, 3), 3 * rng.normal(size=3))
+    direction = pick(rng, (0, -1, 0), 0.1 * rng.normal(size=3) - position)
+    options = {
+        "color": rng.random(3),
+        "shadows": pick(rng, False, False, "hard", "soft"),
+        "shadow_resolution": 64,
+        "render_mode": pick(rng, "auto", "auto", "important", "not_important"),
+        "culling_mask": pick(rng, 3, 3, 1, 2),
+        "cookie": pick(rng, -1, -1, -1, 0),
+    }
+    if rng.random() < 0.2:
+        return lp.directional_light(direction, **options)
+    options["range"] = pick(rng, 2, 6, 1000)
+    options["falloff"] = pick(rng, "linear", "unity", "inverse_square")
+    if rng.random() < 0.5:
+        return lp.point_light(position, **options)
+    angle = pick(rng, 0.5, 5, 40, 120, 178)
+    inner = pick(rng, None, angle / 2)
+    return lp.spot_light(position, direction, angle=angle, inner_angle=inner, **options)
+
+
+def random_camera(rng):
+    eye = rng.normal(size=3) * pick(rng, 1, 4, 8)
+    if rng.random() < 0.25:
+        return lp.Camera.orthographic(eye, size=8)
+    return lp.Camera.look_at(eye, fov=pick(rng, 20, 60, 150), far=pick(rng, np.inf, np.inf, 9))
+
+
+def random_scene(seed):
+    rng = np.random.default_rng(seed)
+    return lp.Scene(
+        [random_object(rng) for _ in range(rng.integers(2, 9))],
+        [random_light(rng) for _ in range(pick(rng, 2, 7, 20))],
+        random_camera(rng),
+        ambient=0.05,
+        background=0.1,
+        width=int(rng.integers(20, 150)),
+        height=int(rng.integers(20, 100)),
+        pixel_light_count=pick(rng, 1, 4, None),
+        samples=pick(rng, 1, 1, 2, 4, 8),
+        fog=pick(rng, None, lp.Fog(density=0.05)),
+        cookies=[rng.random((4, 4, 4))],
+    )
+
+
+def changed_a_little(scene, rng):
+    """Keeps most of what a batch may reuse."""
+    objects, lights = list(scene.objects), list(scene.lights)
+    k = rng.integers(len(objects))
+    objects[k] = pick(
+        rng,
+        objects[k].replace(material=random_material(rng)),
+        objects[k].replace(material=pick(rng, lp.UnlitMaterial(), lp.PhongMaterial())),
+        objects[k].replace(cast_shadows=not objects[k].cast_shadows),
+        objects[k].replace(receive_shadows=not objects[k].receive_shadows),
+        objects[k].replace(layer=1 - objects[k].layer),
+    )
+    lights[rng.integers(len(lights))] = random_light(rng)
+    change = pick(
+        rng,
+        {"objects": objects},
+        {"lights": lights},
+        {"camera": random_camera(rng)},
+        {"samples": pick(rng, 1, 4)},
+        {"color_space": pick(rng, "linear", "gamma")},
+    )
+    return scene.replace(**change)
+
+
+def digest(scene, threads=None):
+    frame = scene.capture("rgba", "depth", "face_id", "normal", dtype=np.float32, threads=threads)
+    return hashlib.sha256(b"".join(image.tobytes() for image in frame.values())).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_threads_and_clustering_change_nothing(seed):
+    scene = random_scene(seed)
+    assert len({digest(scene, threads) for threads in (1, 7, 2, 1, 7)}) == 1
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_batch_equals_its_single_renders(seed):
+    rng, scenes = np.random.default_rng(seed), [random_scene(seed)]
+    while len(scenes) < 8:
+        scenes.append(changed_a_little(scenes[-1], rng))
+    singles = [scene.render(dtype=np.float32) for scene in scenes]
+    for threads in (2, 3):  # a scene for each thread, then all threads on each scene
+        assert np.array_equal(lp.render_batch(scenes, dtype=np.float32, threads=threads), singles)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_parts_sum_to_the_image_and_leave_it_alone(seed):
+    scene = random_scene(seed)
+    image = scene.render(dtype=np.float32)
+    terms = scene.capture("terms").values()
+    frame = scene.capture(
+        "uv", "lights", "passes", "color", "unlit", "background", dtype=np.float32
+    )
+    assert np.array_equal(frame["color"], image)
+    for parts in (
+        terms,
+        [*frame["passes"], frame["background"]],
+        [*frame["lights"], frame["unlit"]],
+    ):
+        np.testing.assert_allclose(sum(parts), image, rtol=1e-4, atol=1e-4)
+
+
+def test_instruction_sets_agree():
+    expected = [digest(random_scene(seed)) for seed in SEEDS]
+    command = [sys.executable, __file__, str(SEEDS[0]), str(SEEDS[-1])]
+    for isa in lp.info()["available_isas"]:
+        found = subprocess.check_output(command, env=os.environ | {"LIGHTPASS_ISA": isa}, text=True)
+        assert found.split() == expected, isa
+
+
+if __name__ == "__main__":
+    for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
+        print(digest(random_scene(seed)))
