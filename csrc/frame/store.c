@@ -44,6 +44,7 @@ INLINE void interleave_row(char *restrict out, const Planar *planar, int row, in
     }
     UNROLLED for (int block = 0; block < PATCH_BLOCKS; block++) {
         float words[4 * BLOCK_SIZE] = {0};
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): vector stores filled it */
         UNROLLED for (int k = 0; k < channels * BLOCK_SIZE; k++) words[k] =
             planar->words[k % channels][row_start(row) + block * BLOCK_PIXELS + k / channels];
         size_t size = sizeof(float) * channels * BLOCK_SIZE;

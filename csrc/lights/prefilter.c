@@ -12,7 +12,7 @@
 #include "platform/lane_math.h"
 
 /* Lanes cover a block of texels, since neighbours open the same patches. */
-enum { BLOCK_WIDTH = LANES < 4 ? LANES : 4, BLOCK_HEIGHT = LANES / BLOCK_WIDTH };
+enum { BLOCK_WIDTH = 4, BLOCK_HEIGHT = LANES / BLOCK_WIDTH };
 
 /* A patch starts to open when its solid angle times this exceeds GGX's denominator there. */
 static const float OPENING = 4;

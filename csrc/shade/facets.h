@@ -10,8 +10,10 @@
 /* Fills the fragments' `facets` from their faces. */
 void find_facets(Fragments *f) PER_ISA(find_facets);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `k` is a name being declared */
 #define EACH_FACET_VECTOR(k, fragments)                                                            \
     for (int k = 0, k##_end = (fragments)->facets.vectors; k < k##_end; k++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 INLINE bool has_new_faces(const Fragments *f, int v) { return f->facets.new_faces >> v & 1; }
 
