@@ -158,6 +158,14 @@ def test_a_perspective_camera_looks_down_its_nodes_negative_z(gltf, load):
     assert shapes == [(512, 1024), (50, 100), (100, 200), (9, 9)]
 
 
+def test_a_camera_scaled_to_nothing_gives_way_to_the_next_however_wide(gltf, load):
+    for yfov, scale in ((1, 0), (3.141, 1)):
+        camera = gltf.add("cameras", type="perspective", perspective={"yfov": yfov, "znear": 1})
+        gltf.add("nodes", camera=camera, scale=[scale] * 3)
+    gltf.add("nodes", mesh=gltf.square())
+    assert load().camera.fov == pytest.approx(179.9)
+
+
 def test_an_orthographic_cameras_magnifications_are_half_sizes(gltf, load):
     lens = {"xmag": 2, "ymag": 1, "znear": 0, "zfar": 9}
     camera = gltf.add("cameras", type="orthographic", orthographic=lens)

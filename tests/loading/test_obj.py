@@ -188,3 +188,16 @@ def test_one_warning_names_lines_and_a_missing_library(write):
 def test_faults_are_named(write, ending, message):
     with pytest.raises(ValueError, match=message):
         lp.load(write("a.obj", CORNERS + ending))
+
+
+@pytest.mark.parametrize("nan", ["nan", "-nan(ind)", "-1.#IND00", "1.#QNAN0"])
+def test_normals_and_uvs_that_an_exporter_could_not_compute(write, nan):
+    text = f"{CORNERS}vt {nan} {nan}\nvn {nan} {nan} {nan}\nf 1/1/1 2/1/1 3/1/1\n"
+    mesh = lp.load(write("a.obj", text)).objects[0].mesh
+    assert_array_equal(mesh.normals, [(0, 0, 1)] * 3)
+    assert_array_equal(mesh.uvs, [(0, 1)] * 3)
+
+
+def test_zbrush_colours_are_named_as_not_drawn(write):
+    with pytest.warns(UserWarning, match="ZBrush"):
+        lp.load(write("a.obj", f"{CORNERS}#MRGB {'ffff0000' * 4}\nf 1 2 3\n"))

@@ -96,6 +96,27 @@ def test_a_texture(write, encoding, owner):
     assert_array_equal(colors_on_square(scene), QUADRANTS)
 
 
+@pytest.mark.parametrize("encoding", FORMATS)
+@pytest.mark.parametrize(
+    ("prefix", "color"), [("float ", (1, 0.2, 0)), ("uchar diffuse_", (255, 51, 0))]
+)
+def test_vertices_keep_their_types_among_polygons_of_mixed_sizes(write, encoding, prefix, color):
+    properties = [name.replace("float", "double") for name in XYZ]
+    properties += [name.replace("uchar ", prefix) for name in RGB]
+    points = np.array([*SQUARE, (2, 0, 0)], float) / 4 + 2**24  # float32 would merge them
+    faces = INDICES, [[(0, 1, 2, 3)], [(1, 4, 2)]]
+    data = ply(encoding, vertex=(properties, [(*p, *color) for p in points]), face=faces)
+    scene = lp.load(write("a.ply", data))
+    assert_array_equal(scene.objects[0].mesh.colors[0, :3], (255, 51, 0))
+    assert area_vectors(scene).sum() == 1.5 / 16
+
+
+@pytest.mark.parametrize("encoding", FORMATS)
+def test_a_comment_need_not_be_utf8(write, encoding):
+    data = ply(encoding, "Wurfel", vertex=(XYZ, SQUARE), face=(INDICES, [[range(4)]]))
+    assert area_vectors(lp.load(write("a.ply", data.replace(b"Wu", b"W\xfc")))).sum() == 1
+
+
 def test_a_point_cloud_is_refused(write):
     with pytest.raises(ValueError, match=r"no triangles.*points"):
         lp.load(write("a.ply", ply("ascii", vertex=(XYZ, SQUARE))))
@@ -113,6 +134,11 @@ def test_stl_facets_are_flat_and_z_points_up(write, kind):
 
 def test_a_binary_stl_may_begin_with_solid(write):
     data = b"solid part" + trimesh.creation.box().export(file_type="stl")[10:]
+    assert len(lp.load(write("a.stl", data)).objects[0].mesh.faces) == 12
+
+
+def test_a_binary_stl_may_end_in_padding(write):
+    data = trimesh.creation.box().export(file_type="stl") + b"\r\n"
     assert len(lp.load(write("a.stl", data)).objects[0].mesh.faces) == 12
 
 

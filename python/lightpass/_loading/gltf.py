@@ -34,6 +34,7 @@ _EXTENSIONS = {
     "KHR_texture_transform",
     "KHR_xmp_json_ld",  # only metadata
 }
+_WIDEST_FOV = 179.9  # that a Camera takes; glTF goes up to 180
 _REST = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
@@ -96,7 +97,9 @@ class _Reader:
     def _add_node(self, node: Json, world: Array, is_visible: bool) -> None:
         if "camera" in node and self._model.camera is None:
             source = self._document.item("cameras", node["camera"])
-            self._model.camera, self._model.aspect = _camera(source, world)
+            # Animations hide a node by scaling it to nothing, which leaves it no direction.
+            if np.cross(world[:3, 1], world[:3, 2]).any():
+                self._model.camera, self._model.aspect = _camera(source, world)
         if is_visible and (reference := extension(node, "KHR_lights_punctual")):
             lights = extension(self._document.root, "KHR_lights_punctual").get("lights", [])
             self._model.lights.append(_light(pick(lights, reference["light"], "lights"), world))
@@ -164,7 +167,8 @@ def _camera(source: Json, world: Array) -> tuple[Camera, float | None]:
     if source["type"] == "orthographic":
         return Camera(view, size=2 * abs(lens["ymag"]), **depths), abs(lens["xmag"] / lens["ymag"])
     aspect = float(lens.get("aspectRatio", 0))
-    return Camera(view, fov=math.degrees(lens["yfov"]), **depths), aspect if aspect > 0 else None
+    fov = min(math.degrees(lens["yfov"]), _WIDEST_FOV)
+    return Camera(view, fov=fov, **depths), aspect if aspect > 0 else None
 
 
 def _light(source: Json, world: Array) -> Lights:

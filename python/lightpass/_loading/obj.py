@@ -29,6 +29,7 @@ _MALFORMED = (
     rf"(?m)^[ \t]*(?=(?:v[tn]?|f)\b)"
     rf"(?!(?:vn?(?:{_NUMBER}){{3,}}|vt(?:{_NUMBER})+|f(?:{_CORNER}){{3,}})[ \t]*(?:#|$)).*"
 )
+_WINDOWS_NAN = re.compile(r"1\.#(?:IND|INF|[QS]NAN)\d*|nan\(\w+\)")
 # Smoothing groups beside the positive ones, as in csrc/scene/creases.h.
 _BY_ANGLE, _FLAT = -1, 0
 _UNDRAWN = {"l": "lines", "p": "points", "curv": "free-form curves", "surf": "free-form surfaces"}
@@ -50,12 +51,18 @@ def read(path: Path) -> Model:
     model = Model()
     text = files.decode_text(path.read_bytes())
     found = _scan(text.replace("\\\n", " "), model)
+    if "\n#MRGB " in text:
+        model.omitted.add("ZBrush's painted colours")
     if not found.runs:
         model.omitted |= {"points"} if found.lines["v"] else set()
         return model
     try:
         points, colors = _points(found.lines["v"])
-        tables = points, _table(found.lines["vt"], 2), _table(found.lines["vn"], 3)
+        tables = (
+            points,
+            _optional_table(found.lines["vt"], 2),
+            _optional_table(found.lines["vn"], 3),
+        )
         corners, sizes = _polygons(found.lines["f"])
     except ValueError as error:
         raise ValueError(_explain(text, error)) from error
@@ -119,6 +126,12 @@ def _table(lines: list[str], width: int) -> Array:
     if width == 2:  # the v of a texture coordinate is optional
         text = re.sub(r"(?m)(vt[ \t]+\S++)(?=[ \t]*(?:#|$))", r"\1 0", text)
     return np.loadtxt(io.StringIO(text), usecols=range(1, width + 1), ndmin=2)
+
+
+def _optional_table(lines: list[str], width: int) -> Array:
+    """Read UVs or normals, with 0 where an exporter has divided by a face's zero area."""
+    mended = [_WINDOWS_NAN.sub("nan", run) if "#" in run or "(" in run else run for run in lines]
+    return np.nan_to_num(_table(mended, width), posinf=0, neginf=0)
 
 
 def _points(lines: list[str]) -> tuple[Array, Array | None]:

@@ -29,6 +29,9 @@ _FORMAT_LINE_END = 64
 _RGB = ("red", "green", "blue")
 _COLORS = ((*_RGB, "alpha"), _RGB, tuple(f"diffuse_{name}" for name in _RGB))
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
+_TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
+_TYPES |= {"float": "f4", "double": "f8"}
+_TYPES |= {np.dtype(code).name: code for code in _TYPES.values()}
 _UNDRAWN = {"edge": "lines", "tristrips": "triangle strips", "material": "materials"}
 
 # An element's values by property name. A list property has one row, of any length, per item.
@@ -45,11 +48,12 @@ def read(path: Path) -> Model:
         # trimesh takes only plain UTF-8 without blank lines.
         text = re.sub(r"\n\s*\n", "\n", files.decode_text(data))
         data = text.encode(errors="replace")
-    header = data.partition(b"end_header")[0].decode(errors="surrogateescape")
+    head, mark, body = data.partition(b"end_header")
+    header = head.decode(errors="surrogateescape")
     try:
-        elements = _read_with_trimesh(data)
+        elements = _read_with_trimesh(header.encode(errors="replace") + mark + body)
     except _MixedPolygonsError:
-        elements = _read_with_miniply(path)
+        elements = {"face": _faces_by_miniply(path), "vertex": _binary_vertices(header, body)}
         if re.search(r"element face.*\s(red|texcoord)\s", header, re.DOTALL):
             model.omitted.add("the colours and UVs of faces that differ in size")
     model.omitted |= {_UNDRAWN[name] for name in elements.keys() & _UNDRAWN.keys()}
@@ -98,27 +102,33 @@ def _columns(name: str, element: dict[str, Any]) -> _Columns:
     return columns
 
 
-def _read_with_miniply(path: Path) -> dict[str, _Columns]:
+def _faces_by_miniply(path: Path) -> _Columns:
     import pyvista_miniply
 
     try:
-        points, faces, normals, uvs, colors = pyvista_miniply.read(path.absolute())
+        faces = pyvista_miniply.read(path.absolute())[1]
     except RuntimeError as error:
         raise ValueError(f"truncated or not PLY ({error})") from error
     if faces is None or not faces.size:
         raise ValueError("truncated, or has no faces")
-    tables: dict[tuple[str, ...], Array] = {
-        ("x", "y", "z"): points,
-        ("nx", "ny", "nz"): normals,
-        _UVS[0]: uvs,
-        _RGB: colors,
-    }
-    vertex = {
-        name: table[:, k : k + 1]
-        for names, table in tables.items()
-        for k, name in enumerate(names if table.size else ())
-    }
-    return {"vertex": vertex, "face": {"vertex_indices": faces}}
+    return {"vertex_indices": faces}
+
+
+def _binary_vertices(header: str, body: bytes) -> _Columns:
+    """Read the vertices as declared. miniply casts positions to float32 and colours to bytes."""
+    order = ">" if "binary_big_endian" in header else "<"
+    offset = body.find(b"\n") + 1
+    for element in re.split(r"(?m)^element\s", header)[1:]:
+        name, count = element.split()[:2]
+        properties = re.findall(r"(?m)^property\s+(\S+)\s+(\S+)", element)
+        if any(kind not in _TYPES for kind, _ in properties):
+            break
+        row = np.dtype([(key, order + _TYPES[kind]) for kind, key in properties])
+        if name == "vertex":
+            rows = np.frombuffer(body, row, int(count), offset)
+            return {key: rows[key][:, None] for _, key in properties}
+        offset += row.itemsize * int(count)
+    raise ValueError("where faces differ in size, the vertices must come first and hold no lists")
 
 
 def _mesh(vertex: _Columns, face: _Columns) -> tuple[Mesh, Array]:

@@ -14,12 +14,13 @@ from .meshes import recenter
 from .model import Model, plain_material
 
 _COLOR_FLAG = 0x8000
+_HEADER_BYTES, _FACET_BYTES = 84, 50
 
 
 def read(path: Path) -> Model:
     data = path.read_bytes()
     try:
-        loaded = load_stl_binary(io.BytesIO(data))
+        loaded = load_stl_binary(io.BytesIO(_unpadded(data)))
     except HeaderError:
         loaded = load_stl_ascii(io.BytesIO(_complete_text(data)))
     model = Model()
@@ -31,6 +32,13 @@ def read(path: Path) -> Model:
         if np.any(solid.get("face_attributes", {}).get("stl", 0) & _COLOR_FLAG):
             model.omitted.add("facet colours")
     return model
+
+
+def _unpadded(data: bytes) -> bytes:
+    """Drop what follows a binary STL's last facet, if it is too short to be another."""
+    count = int.from_bytes(data[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
+    length = _HEADER_BYTES + count * _FACET_BYTES
+    return data[:length] if len(data) < length + _FACET_BYTES else data
 
 
 def _complete_text(data: bytes) -> bytes:
