@@ -154,7 +154,8 @@ def test_a_stored_sweep_notices_a_change_to_the_function_alone(tmp_path):
         def build(tint):
             return ball_scene(material.replace(tint=tint), size=1)
 
-        images = lp.sweep(build, tint=[1, 2], store=tmp_path / "sweep.zarr", dtype=np.float32)
+        options = {"store": tmp_path / "sweep.zarr", "overwrite": gain != 1}
+        images = lp.sweep(build, tint=[1, 2], dtype=np.float32, **options)
         return images.values[:, 0, 0, 0].tolist()
 
     pytest.importorskip("zarr")
@@ -204,6 +205,35 @@ def test_a_trace_is_never_stale(monkeypatch):
     monkeypatch.setitem(globals(), "GAIN", 2.0)
     look()
     assert seen == [2**k for k in range(9)]
+
+
+def test_a_function_that_uses_the_state_it_changes_is_traced_again():
+    gains, calls, count = iter([1, 2, 3]), [], 0
+
+    def numbered(surface, light):
+        nonlocal count
+        count += 1
+        return count
+
+    def logged(surface, light):
+        calls.append(None)
+        return len(calls)
+
+    for function in (lambda surface, light: next(gains), numbered, logged):
+        assert [pixel(lp.CustomMaterial(function))[0] for _ in range(3)] == [1, 2, 3]
+
+
+def test_counting_its_calls_does_not_make_a_function_trace_again():
+    count, counts = 0, {"calls": 0}
+
+    def counted(surface, light, gain):
+        nonlocal count
+        count += 1
+        counts["calls"] += 1
+        return gain
+
+    assert [pixel(lp.CustomMaterial(counted, gain=gain))[0] for gain in (1, 2)] == [1, 2]
+    assert count == counts["calls"] == 1
 
 
 def test_state_that_no_fingerprint_sees_means_tracing_every_time(monkeypatch, tmp_path):

@@ -119,6 +119,7 @@ def test_a_task_holds_a_bounded_share_after_a_long_run_of_stored_points(
             lambda step: blank.replace(background=float(step >= changed_from)),
             step=range(500),
             store=tmp_path,
+            overwrite=True,
             client=client,
         )
 

@@ -93,6 +93,14 @@ def test_a_dataset_shows_its_images_and_numbers_show_as_xarray_does(images):
     assert "shininess" in means._repr_html_()
 
 
+def test_xarrays_own_text_is_folded_away_under_a_sheet(images):
+    for result in (images, lp.sweep(build, count=[0, 4], outputs=["color", "depth"])):
+        shown, _, folded = result._repr_html_().partition("<details>")
+        assert "<img" in shown
+        assert "<pre" not in shown
+        assert "<pre" in folded
+
+
 def test_a_long_sweep_shows_a_sample():
     long = lp.sweep(build, shininess=range(1, 31), count=range(20))
     assert "36 of 600" in long._repr_html_()

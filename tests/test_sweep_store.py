@@ -88,7 +88,9 @@ def test_a_store_of_format_1_opens(store):
     }
     expected = np.broadcast_to([[[[255, 0, 0]]], [[[0, 0, 255]]]], (1, 1, 1, 2, 2, 3, 3))
     np.testing.assert_array_equal(xr.open_zarr(store, consolidated=False).color, expected)
-    result = lp.sweep(lp.Scene(width=3, height=2), grid, outputs=["color", "depth"], store=store)
+    # A later release may draw differently, and so asks before it replaces the frames.
+    options = {"outputs": ["color", "depth"], "store": store, "overwrite": True}
+    result = lp.sweep(lp.Scene(width=3, height=2), grid, **options)
     np.testing.assert_array_equal(result.color, expected)
     assert np.isinf(result.depth).all()
 
@@ -128,8 +130,9 @@ def die_at_move(event, _):
 
 sys.dont_write_bytecode = True
 sys.addaudithook(die_at_move)
-store, count = sys.argv[1], int(sys.argv[3])
-lp.sweep(lambda shininess: build(shininess, count, 256), shininess=range(1, 41), store=store)
+count = int(sys.argv[3])
+options = {"store": sys.argv[1], "overwrite": count != 4}
+lp.sweep(lambda shininess: build(shininess, count, 256), shininess=range(1, 41), **options)
 """
 
 
@@ -140,9 +143,12 @@ def run_killed(store, move, count):
     assert run.returncode not in (0, 1), run.stderr
 
 
-def resume(store, count):
+def resume(store, count, **options):
     return lp.sweep(
-        lambda shininess: build(shininess, count, 256), shininess=range(1, 41), store=store
+        lambda shininess: build(shininess, count, 256),
+        shininess=range(1, 41),
+        store=store,
+        **options,
     )
 
 
@@ -161,7 +167,7 @@ def test_a_killed_sweep_resumes_to_the_same_bytes(store, rendered, move):
 def test_a_sweep_killed_while_replacing_frames_leaves_none_under_the_old_fingerprint(store, move):
     expected = resume(store, 4)
     run_killed(store, move, 0)
-    xr.testing.assert_identical(resume(store, 4), expected)
+    xr.testing.assert_identical(resume(store, 4, overwrite=True), expected)
 
 
 def nudged_ball():
@@ -190,7 +196,7 @@ def test_only_changed_points_are_rendered_again(store, rendered, change):
 
     lp.sweep(build, count=range(9), store=store)
     rendered.clear()
-    images = lp.sweep(changed, count=range(9), store=store)
+    images = lp.sweep(changed, count=range(9), store=store, overwrite=True)
     assert [scene.pixel_light_count for scene in rendered] == [0, 2, 3, 7]
     np.testing.assert_array_equal(images, one_by_one(changed, "count", range(9)))
 
@@ -200,7 +206,9 @@ def test_a_changed_reducer_is_applied_even_where_the_spot_check_agrees(store):
         def level(image):
             return min(image.min(), least)
 
-        return lp.sweep(build(), ambient=[0], background=[0, 1], reduce=level, store=store)
+        return lp.sweep(
+            build(), ambient=[0], background=[0, 1], reduce=level, store=store, overwrite=True
+        )
 
     scene_min = build().render(background=1).min()
     assert sweep(-1).values.tolist() == [[-1, -1]]
@@ -214,15 +222,22 @@ def test_a_file_that_the_reducer_reads_is_covered_by_the_spot_check(store, tmp_p
     (tmp_path / "offset").write_text("1")
     lp.sweep(build, count=range(3), reduce=measure, store=store)
     (tmp_path / "offset").write_text("2")
+    before = contents(store)
+    with pytest.raises(FileExistsError, match="count=0 differs"):
+        lp.sweep(build, count=range(3), reduce=measure, store=store)
+    assert contents(store) == before
     with pytest.warns(UserWarning, match="starts afresh"):
-        assert (lp.sweep(build, count=range(3), reduce=measure, store=store) == 2).all()
+        result = lp.sweep(build, count=range(3), reduce=measure, store=store, overwrite=True)
+    assert (result == 2).all()
 
 
 def test_a_reducer_that_cannot_be_fingerprinted_is_never_trusted(store):
     for scale in (1, 2):
         values = (scale * n for n in itertools.count())
         with pytest.warns(UserWarning, match="refers to a generator") as caught:
-            result = lp.sweep(build, count=[0, 1], reduce=lambda _, v=values: next(v), store=store)
+            result = lp.sweep(
+                build, count=[0, 1], reduce=lambda _, v=values: next(v), store=store, overwrite=True
+            )
         assert caught[0].filename == __file__
         assert np.diff(result).item() == scale
 
@@ -231,13 +246,15 @@ def test_another_version_renders_again(store, rendered, monkeypatch):
     lp.sweep(build, count=range(5), store=store)
     monkeypatch.setattr(job, "__version__", "99")
     rendered.clear()
-    lp.sweep(build, count=range(5), store=store)
+    lp.sweep(build, count=range(5), store=store, overwrite=True)
     assert len(rendered) == 1 + 5
 
 
 def test_an_earlier_result_refuses_to_read_replaced_frames(store, lazy):
     earlier = lp.sweep(build, count=range(3), store=store)
-    lp.sweep(lambda count: build(2 if count else 32, count), count=range(3), store=store)
+    lp.sweep(
+        lambda count: build(2 if count else 32, count), count=range(3), store=store, overwrite=True
+    )
     np.testing.assert_array_equal(earlier[0], build(count=0).render())
     with pytest.raises(RuntimeError, match="later sweep has replaced"):
         earlier[1].load()
@@ -249,10 +266,12 @@ def test_a_failure_keeps_finished_points_and_hides_stale_ones(store, rendered):
 
     lp.sweep(build, count=range(9), store=store)
     with pytest.raises(lp.SweepError, match="count=6") as caught:
-        lp.sweep(changed, count=range(9), store=store)
+        lp.sweep(changed, count=range(9), store=store, overwrite=True)
     assert not caught.value.partial[6:].any()
     rendered.clear()
-    images = lp.sweep(lambda count: changed(count, False), count=range(9), store=store)
+    images = lp.sweep(
+        lambda count: changed(count, False), count=range(9), store=store, overwrite=True
+    )
     assert [scene.pixel_light_count for scene in rendered] == [0, 6, 7, 8]
     np.testing.assert_array_equal(images[:6], caught.value.partial[:6])
 
@@ -292,6 +311,54 @@ def test_the_store_of_another_sweep_is_left_alone(store, arguments):
     with pytest.raises(FileExistsError, match="another path"):
         lp.sweep(build, **arguments, store=store)
     assert contents(store) == before
+
+
+def test_another_experiment_is_refused_before_it_fills_any_gap(store):
+    def gappy(count):
+        return build(-1 if count in (1, 4) else 32, count)
+
+    with pytest.raises(lp.SweepError):
+        lp.sweep(gappy, count=range(9), store=store, keep_going=True)
+    before = contents(store)
+    with pytest.raises(FileExistsError, match=r"7 finished points.*count=8.*overwrite=True"):
+        lp.sweep(lambda count: build(2 if count == 8 else 32, count), count=range(9), store=store)
+    assert contents(store) == before
+    images = lp.sweep(build, count=range(9), store=store)
+    np.testing.assert_array_equal(images, one_by_one(build, "count", range(9)))
+
+
+@pytest.mark.parametrize("chunk", ["0", "2"])
+def test_a_half_copied_chunk_is_named_and_costs_only_its_points(store, rendered, chunk):
+    expected = resume(store, 4)
+    folder = store / "color" / "c" / chunk
+    os.truncate(folder / "0" / "0" / "0", 20)
+    with pytest.raises(OSError, match="is damaged; delete it") as caught:
+        resume(store, 4)
+    assert str(caught.value).startswith(f"{folder} ")
+    shutil.rmtree(folder)
+    rendered.clear()
+    xr.testing.assert_identical(resume(store, 4), expected)
+    assert len(rendered) < 10
+
+
+def test_another_reducer_is_refused(store):
+    lp.sweep(build, count=[0, 1], reduce=np.mean, store=store)
+    before = contents(store)
+    with pytest.raises(FileExistsError, match="another scene, reducer"):
+        lp.sweep(build, count=[0, 1], reduce=np.std, store=store)
+    assert contents(store) == before
+
+
+def test_a_name_and_a_list_of_that_name_share_a_store(store):
+    images = lp.sweep(build, count=[0, 1], store=store)
+    assert lp.sweep(build, count=[0, 1], outputs=["color"], store=store).color.equals(images)
+
+
+def test_a_store_that_has_lost_an_array_says_so(store):
+    lp.sweep(build, count=[0, 1], store=store)
+    shutil.rmtree(store / "color")
+    with pytest.raises(FileExistsError, match="has lost its color"):
+        lp.sweep(build, count=[0, 1], store=store)
 
 
 def write_notes(path):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import types
 from collections.abc import Callable
 from typing import Any
 
-from .._sweep.fingerprint import Fingerprints, _is_installed, _Seen
+from .._fingerprint import Fingerprints, _is_installed, _Seen, outer_variables, steps_of
 from .formula import Formula, Kinds, trace
 
 _CAPACITY = 64
@@ -40,11 +41,35 @@ _formulas: dict[tuple[str, Kinds, bytes], Formula] = {}
 
 
 def formula_of(role: str, function: Callable[..., Any], kinds: Kinds) -> Formula:
-    formula = _formulas.get((role, kinds, _fingerprints.of(function)))
+    digest = _fingerprints.of(function)
+    formula = _formulas.get((role, kinds, digest))
     if formula is None:
+        inputs = _inputs(function)
         formula = trace(role, function, kinds)
         if len(_formulas) >= _CAPACITY:
             _formulas.clear()
-        # Taken afresh, so that a function that only logs or counts its calls is still unchanged.
-        _formulas[role, kinds, _fingerprints.of(function)] = formula
+        if inputs is not None and inputs == _inputs(function):
+            # A function that only logs or counts its calls has changed, but will trace the same.
+            digest = _fingerprints.of(function)
+        _formulas[role, kinds, digest] = formula
     return formula
+
+
+def _inputs(function: Callable[..., Any]) -> bytes | None:
+    """Digest what a plain function reads, apart from `name.append(...)` and `name += ...`."""
+    if not isinstance(function, types.FunctionType):
+        return None
+    steps = steps_of(function.__code__)
+    if any(step.opname == "IMPORT_NAME" for step in steps):
+        return None
+    # An augmented assignment starts where its target does.
+    targets = {step.positions[::2] for step in steps if step.positions and step.argrepr == "+="}
+    read = {
+        step.argval
+        for step, after in itertools.pairwise(steps)
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
+        and after.argval != "append"
+        and not (step.positions and step.positions[::2] in targets)
+    }
+    values = [value for name, value in sorted(outer_variables(function).items()) if name in read]
+    return _fingerprints.of((function.__defaults__, function.__kwdefaults__, values))

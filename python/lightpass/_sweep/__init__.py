@@ -25,6 +25,7 @@ def sweep(
     dtype: DTypeLike | None = None,
     reduce: Callable[[Any], Any] | None = None,
     store: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     client: Any = None,
     threads: int | None = None,
     progress: bool | None = None,
@@ -43,6 +44,7 @@ def sweep(
     reduce : is given each image, or each `Frame` if `outputs` is a list. Only its result is kept:
         a number, a string, an array or a dict of them.
     store : a Zarr folder to stream to. The same call resumes there after any interruption.
+    overwrite : replace stored points whose scene or reducer has changed, instead of refusing.
     client : a `distributed.Client` whose workers do the work.
     threads : the most threads to use. None is every core here, and one for each task on a cluster.
     progress : None shows a bar after two seconds, True at once and False never.
@@ -73,6 +75,7 @@ def sweep(
         reduce=reduce,
         # Dask already runs one task for each core that it was given.
         threads=_outputs.thread_count(threads) or (_core.info()[2] if client is None else 1),
+        overwrite=_checks.flag("overwrite", overwrite),
     )
     progress = None if progress is None else _checks.flag("progress", progress)
     return drive(job, store, client, progress, _checks.flag("keep_going", keep_going))

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import warnings
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _extras
 from .._outputs import ThreadLimit
 from .error import SweepError
-from .job import Done, Event, Failed, Job, Runner, Slots, Stored
+from .job import Changed, Done, Event, Failed, Job, Runner, Slots, Stored
 from .labelled import labelled
 from .memory import Memory
 from .variables import check_arrays, name_variables
@@ -45,10 +47,12 @@ def drive(job: Job, path: Any, client: Any, progress: bool | None, keep_going: b
         try:
             if store is not None:
                 _spot_check(store, run, tally)
-            span = range(job.points.count)
-            events = run(span, keeper.fingerprints, lambda: bool(tally.errors) and not keep_going)
+            events = _events(job, run, keeper, lambda: bool(tally.errors) and not keep_going)
             with closing(events):
                 for event in events:
+                    if store is not None and isinstance(event, Changed):
+                        cause = "another scene, reducer or lightpass version"
+                        raise store.refusal(event.span.start, f"came from {cause}")
                     tally.add(event)
                     advance(len(event.span))
         except BaseException as error:  # Ctrl-C, or a cluster that is gone
@@ -58,6 +62,24 @@ def drive(job: Job, path: Any, client: Any, progress: bool | None, keep_going: b
         if tally.errors:
             raise tally.failure()
         return tally.result()
+
+
+def _events(
+    job: Job, run: Runner, keeper: Memory | Store, stopped: Callable[[], bool]
+) -> Generator[Event]:
+    """Go through stored points first, so that another sweep's store is refused before any write."""
+    stored = keeper.fingerprints
+    if stored is None or job.overwrite:
+        yield from run(range(job.points.count), stored, stopped)
+        return
+    for span in [*_spans(stored != 0), *_spans(stored == 0)]:
+        if not stopped():
+            yield from run(span, stored[span.start : span.stop], stopped)
+
+
+def _spans(chosen: NDArray[np.bool_]) -> Iterator[range]:
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
+    return itertools.starmap(range, edges.reshape(-1, 2).tolist())
 
 
 def _run_here(
@@ -88,6 +110,8 @@ def _spot_check(store: Store, run: Runner, tally: _Tally) -> None:
     if isinstance(event, Done):
         tally.lay_out(event)
         if store.contradicts(event):
+            if not store.job.overwrite:
+                raise store.refusal(point, "differs from what that point gives now")
             warnings.warn(
                 f"the scene at {store.job.points.describe(point)} no longer gives its stored "
                 "result, so the sweep starts afresh",

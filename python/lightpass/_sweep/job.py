@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _checks, _outputs
+from .._fingerprint import Fingerprints
 from .._frame import Frame
 from .._info import __version__
 from .._render import capture_batch
 from .._scene import Scene
-from .fingerprint import Fingerprints
 from .points import Points
 
 BATCH_BYTES = 32 << 20
@@ -53,12 +53,18 @@ class Unchanged(NamedTuple):
     span: range
 
 
+class Changed(NamedTuple):
+    """Points whose stored results came from something else, and may not be replaced."""
+
+    span: range
+
+
 class Failed(NamedTuple):
     span: range
     error: Exception
 
 
-Event: TypeAlias = Done | Unchanged | Failed
+Event: TypeAlias = Done | Unchanged | Changed | Failed
 # Yields the events of a span in any order, and starts nothing new once the callback says stop.
 Runner: TypeAlias = Callable[[range, Stored, Callable[[], bool]], Generator[Event]]
 
@@ -74,6 +80,7 @@ class Job:
     dtype: DTypeLike
     reduce: Callable[[Any], Any] | None
     threads: int  # for a `ThreadLimit`, which whoever runs the job applies
+    overwrite: bool
     _recipe: bytes = b""
     _fingerprints: Fingerprints = field(default_factory=Fingerprints)
 
@@ -82,7 +89,8 @@ class Job:
 
         Return what could not be recorded.
         """
-        given = sorted(self.outputs), self.single_output, np.dtype(self.dtype).name, self.reduce
+        takes_array = self.single_output and self.reduce is not None
+        given = sorted(self.outputs), takes_array, np.dtype(self.dtype).name, self.reduce
         self._recipe = self._fingerprints.of((__version__, *given))
         return self._fingerprints.opaque
 
@@ -127,6 +135,8 @@ class Job:
         for same, run in batch.runs(unchanged.tolist()):
             if same:
                 yield Unchanged(run.span)
+            elif not self.overwrite and stored[run.start - start :][: len(run.scenes)].any():
+                yield Changed(run.span)
             else:
                 yield from self._render_runs(run, None)
 

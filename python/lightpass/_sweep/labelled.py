@@ -23,7 +23,7 @@ class SweepArray(xr.DataArray):
     def _repr_html_(self) -> str:
         sheets = _sheets([self])
         with xr.set_options(**{"display_expand_data": False} if sheets else {}):  # type: ignore[no-untyped-call]
-            return sheets + str(super()._repr_html_())  # type: ignore[no-untyped-call]
+            return _under(sheets, super()._repr_html_())  # type: ignore[no-untyped-call]
 
 
 class SweepDataset(xr.Dataset):  # type: ignore[no-untyped-call]
@@ -36,7 +36,7 @@ class SweepDataset(xr.Dataset):  # type: ignore[no-untyped-call]
         return SweepArray(item) if isinstance(item, xr.DataArray) else item
 
     def _repr_html_(self) -> str:
-        return _sheets(self.data_vars.values()) + super()._repr_html_()
+        return _under(_sheets(self.data_vars.values()), super()._repr_html_())
 
 
 def labelled(
@@ -66,6 +66,13 @@ def _kept(labels: NDArray[Any]) -> Any:
     if labels.dtype != object:
         return labels
     return _extras.require("pandas", "sweep").Index(labels, dtype=object, tupleize_cols=False)
+
+
+def _under(sheets: str, description: str) -> str:
+    """Fold xarray's HTML away: without its styles, as in an untrusted notebook, it is long text."""
+    if not sheets:
+        return description
+    return f"{sheets}<details><summary>Coordinates and values</summary>{description}</details>"
 
 
 def _sheets(arrays: Iterable[Any]) -> str:

@@ -25,7 +25,7 @@ from .job import BATCH_BYTES, Done, Job
 from .memory import padded
 from .points import free_name, label_text
 from .store_folder import ADVICE, FORMAT, HEADER, claimed, store_path
-from .store_reader import StoredArray
+from .store_reader import StoredArray, naming_damage
 from .variables import Variable
 
 zarr = _extras.require("zarr", "store")
@@ -44,7 +44,7 @@ def open_store(store: Any, job: Job) -> Iterator[Store]:
     if opaque := job.fingerprint_recipe():
         warnings.warn(
             f"reduce refers to {min(opaque)}, whose changes cannot be followed, "
-            "so every run will render every point again",
+            "so this sweep cannot be resumed",
             stacklevel=6,
         )
     with claimed(path, _identity(job)) as header:
@@ -80,6 +80,9 @@ class Store:
 
     def _open(self, described: dict[str, Any]) -> None:
         group = zarr.open_group(self._path, mode="r+")
+        for name in ("fingerprint", *(entry[0] for entry in described.values())):
+            if name not in group:
+                raise FileExistsError(f"the store {self._path} has lost its {name}; {ADVICE}")
         self._stored_fingerprints = group["fingerprint"]
         for key, (name, dtype, layered) in described.items():
             # Every chunk is written, so that a missing one is known to be lost.
@@ -148,12 +151,20 @@ class Store:
             return False
         place = np.unravel_index(done.span.start, self._shape)
         for key, rows in done.arrays.items():
-            stored = np.asarray(self._arrays[key][place], rows.dtype)
+            with naming_damage(self._arrays[key], len(place)):
+                stored = np.asarray(self._arrays[key][place], rows.dtype)
             if self.variables[key].layered:
                 rows = padded(rows, len(stored))
             if not np.array_equal(stored, rows[0], equal_nan=rows.dtype.kind == "f"):
                 return True
         return False
+
+    def refusal(self, point: int, reason: str) -> FileExistsError:
+        return FileExistsError(
+            f"the store {self._path} holds {np.count_nonzero(self.fingerprints):,} finished "
+            f"points, and the one at {self.job.points.describe(point)} {reason}; "
+            "give this sweep another path, or pass overwrite=True to replace what has changed"
+        )
 
     def forget_all(self) -> None:
         self._stored_fingerprints[...] = self.fingerprints[...] = 0

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,23 @@ from xarray.core import indexing
 
 from .job import BATCH_BYTES
 from .variables import Variable
+
+
+@contextmanager
+def naming_damage(array: Any, axes: int) -> Iterator[None]:
+    """Turn a decoder's error into one that names the chunk. A sweep has `axes` leading axes."""
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        for place in np.ndindex(array.cdata_shape):
+            try:
+                array.blocks[place]
+            except (RuntimeError, ValueError):
+                path = array.store.root / array.path / array.metadata.encode_chunk_key(place[:axes])
+                raise OSError(
+                    f"{path} is damaged; delete it, and the sweep renders those points again"
+                ) from error
+        raise
 
 
 class StoredArray(BackendArray):
@@ -35,7 +54,8 @@ class StoredArray(BackendArray):
         return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
 
     def _read(self, key: tuple[Any, ...]) -> NDArray[Any]:
-        values = np.asarray(self._array.oindex[key], self.dtype)
+        with naming_damage(self._array, self._expected.ndim):
+            values = np.asarray(self._array.oindex[key], self.dtype)
         points = key[: self._expected.ndim]
         expected: Any = self._expected
         for axis in reversed(range(len(points))):

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import lightpass as lp
-from lightpass._sweep.fingerprint import Fingerprints
+from lightpass._fingerprint import Fingerprints
 from lightpass._value import Value
 from sweeping import build
 
@@ -94,13 +94,28 @@ def test_a_function_is_covered_with_all_that_it_uses(source):
     assert digest(defined(source.format(1))) != digest(defined(source.format(2)))
 
 
-def test_of_the_users_modules_only_what_is_read_counts(monkeypatch):
+@pytest.mark.parametrize(
+    "body", ["import settings\n return settings.gain", "from settings import gain\n return gain"]
+)
+def test_of_the_users_modules_only_what_is_read_counts(monkeypatch, body):
     module = types.ModuleType("settings")
     monkeypatch.setitem(sys.modules, "settings", module)
-    function = defined("def f(x):\n import settings\n return settings.gain")
+    function = defined(f"def f(x):\n {body}")
     module.gain = module.other = 1
     first = digest(function)
     module.other = 2
+    assert digest(function) == first
+    module.gain = 2
+    assert digest(function) != first
+
+
+@pytest.mark.parametrize("lines", ["import settings\ndef f(x):", "def f(x):\n import settings"])
+def test_a_module_that_is_handed_to_a_helper_counts_in_full(monkeypatch, lines):
+    module = types.ModuleType("settings")
+    monkeypatch.setitem(sys.modules, "settings", module)
+    function = defined(f"def gain_of(owner): return owner.gain\n{lines}\n return gain_of(settings)")
+    module.gain = 1
+    first = digest(function)
     assert digest(function) == first
     module.gain = 2
     assert digest(function) != first
@@ -127,7 +142,7 @@ def test_a_web_of_references_is_walked_once():
 def test_processes_agree():
     script = """
 import numpy as np, lightpass as lp
-from lightpass._sweep.fingerprint import Fingerprints
+from lightpass._fingerprint import Fingerprints
 scene = lp.Scene(lp.shapes.cube(), lp.point_light(), width=4, height=4)
 reference = scene.render()
 def measure(frame):

@@ -6,6 +6,7 @@ import dis
 import functools
 import hashlib
 import importlib
+import itertools
 import os
 import pickle
 import site
@@ -19,9 +20,9 @@ from typing import Any
 
 import numpy as np
 
-from .._color import Color
-from .._object import Objects
-from .._value import Value
+from ._color import Color
+from ._object import Objects
+from ._value import Value
 
 _ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, range, type(...)))
 _INSTALLED = tuple(
@@ -172,9 +173,10 @@ def _function_parts(function: types.FunctionType) -> tuple[Any, ...]:
         made = "<locals>" in function.__code__.co_qualname
         given = cells if made and not _is_installed_wrapper(function) else ()
         return _release(module), function.__qualname__, function.__code__.co_qualname, given
-    codes = list(_nested(function.__code__))
-    attributes = {name for code in codes for name in code.co_names}
-    used = [_narrowed(item, attributes) for item in (*cells, *_globals_used(function, codes))]
+    attributes = _names_in(function.__code__)
+    used = [*cells, *_globals_used(function)]
+    if any(map(_is_own_module, used)) and not _hands_on_a_module(function, used):
+        used = [_narrowed(item, attributes) for item in used]
     return function.__code__, function.__defaults__, function.__kwdefaults__, vars(function), used
 
 
@@ -190,23 +192,65 @@ def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from _nested(constant)
 
 
-def _globals_used(function: types.FunctionType, codes: list[types.CodeType]) -> Iterator[Any]:
-    for code in codes:
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-        for index, step in enumerate(steps):
-            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-                yield function.__globals__.get(step.argval)
-            elif step.opname == "IMPORT_NAME":
-                name = "." * steps[index - 2].argval + step.argval
-                try:
-                    yield importlib.import_module(name, function.__globals__.get("__package__"))
-                except ImportError:
-                    yield None
+def _names_in(code: types.CodeType) -> set[str]:
+    return {name for each in _nested(code) for name in each.co_names}
+
+
+def steps_of(code: types.CodeType) -> list[dis.Instruction]:
+    """Return the instructions of some code, and of the functions within it."""
+    steps = itertools.chain.from_iterable(map(dis.get_instructions, _nested(code)))
+    return [step for step in steps if step.opname != "EXTENDED_ARG"]
+
+
+def outer_variables(function: types.FunctionType) -> dict[str, Any]:
+    """Return the globals and closure variables that a function names."""
+    names = _names_in(function.__code__)
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    found = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
+    return found | {name: cell.cell_contents for name, cell in cells if cell != types.CellType()}
+
+
+def _hands_on_a_module(function: types.FunctionType, used: list[Any]) -> bool:
+    """Say whether a function may use a module of the user's other than as `module.member`."""
+    pairs = list(itertools.pairwise(steps_of(function.__code__)))
+    modules = {name for name, value in outer_variables(function).items() if _is_own_module(value)}
+    owners = [vars(item) for item in used if _is_own_module(item)]
+    for step, after in pairs:
+        if step.opname == "IMPORT_NAME":
+            imports_a_module = after.opname != "IMPORT_FROM"
+        else:
+            members = (owner.get(step.argval) for owner in owners if step.opname == "IMPORT_FROM")
+            imports_a_module = any(map(_is_own_module, members))
+        if imports_a_module:
+            modules.add(after.argval)
+    return any(
+        step.opname.startswith(("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST"))
+        and not modules.isdisjoint(step.argrepr.replace(",", " ").split())
+        and after.opname not in ("LOAD_ATTR", "LOAD_METHOD")
+        for step, after in pairs
+    )
+
+
+def _is_own_module(item: Any) -> bool:
+    return isinstance(item, types.ModuleType) and not _is_installed(item.__name__)
+
+
+def _globals_used(function: types.FunctionType) -> Iterator[Any]:
+    steps = steps_of(function.__code__)
+    for index, step in enumerate(steps):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield function.__globals__.get(step.argval)
+        elif step.opname == "IMPORT_NAME":
+            name = "." * steps[index - 2].argval + step.argval
+            try:
+                yield importlib.import_module(name, function.__globals__.get("__package__"))
+            except ImportError:
+                yield None
 
 
 def _narrowed(item: Any, attributes: set[str], seen: tuple[Any, ...] = ()) -> Any:
     """Replace a module of the user's by those of its members that a function may read."""
-    if not isinstance(item, types.ModuleType) or _is_installed(item.__name__):
+    if not _is_own_module(item):
         return item
     members = {} if item in seen else _members(item, attributes)
     return {name: _narrowed(value, attributes, (*seen, item)) for name, value in members.items()}
