@@ -18,6 +18,6 @@ if [ $# -gt 0 ]; then
     exit
 fi
 sanitized -n 2 "${CORE_TESTS[@]}"
-for isa in $(LD_PRELOAD=$runtime python -c 'import lightpass; print(*lightpass.info()["available_isas"][:-1])'); do
+for isa in $(LD_PRELOAD=$runtime setarch -R python -c 'import lightpass; print(*lightpass.info()["available_isas"][:-1])'); do
     LIGHTPASS_ISA=$isa sanitized -n 2 tests/robustness/test_fuzz_*.py tests/test_rasterizer.py
 done
