@@ -170,3 +170,13 @@ def test_a_distant_camera_brings_no_acne():
     changed = np.abs(share_of_light(far, "hard") - share_of_light(near, "hard")) > 0.5
     lit = visibility.of_light(near, 0, MARGINS["soft"]).lit
     assert np.mean(changed[lit]) < 1e-3
+
+
+@pytest.mark.parametrize("tilt", [0, 6])
+def test_a_large_slab_leaves_no_ghost_beside_a_small_shadow(tilt):
+    """The slab can cast too, so its map has texels wider than the box that stands on it."""
+    slab = lp.Object(lp.shapes.cube((400, 1, 400)), MATTE, lp.transform((0, -0.5, 0), (tilt, 0, 0)))
+    box = lp.Object(lp.shapes.cube(), MATTE, lp.transform((0, 0.7, 0)))
+    scene = scaled_scene([slab, box], "directional", (-2.5, 4, -1.5), (1, 4, 3), (0, 0, 0))
+    scene = scene.replace(camera=lp.Camera.orthographic((1, 4, 3), size=4))
+    assert_matches(scene, "hard", visibility.of_light(scene, 0, MARGINS["hard"]))

@@ -24,16 +24,17 @@ static ShadowMap describe_map(const ShadowWindow *window, const Viewpoint *viewp
 static bool add_shadowed_light(ShadowPlan *plan, const Lighting *lighting, PlacedLight *placed,
                                Task *task, Arena *arena) {
     const Light *light = placed->source;
-    ShadowWindow windows[MOST_WINDOWS];
-    int count = fit_shadow_windows(&plan->stage, light, windows);
+    ShadowWindow fitted[MOST_WINDOWS];
+    int count = fit_shadow_windows(&plan->stage, light,
+                                   find_casters(&plan->stage, light, plan->caster_room), fitted);
     if (count == 0)
         return !task_stopped(task);
     ShadowMap *maps = task_allocate(task, arena, sizeof *maps * count);
-    Camera *cameras = task_allocate(task, arena, sizeof *cameras * count);
-    if (!maps || !cameras)
+    ShadowWindow *windows = task_allocate(task, arena, sizeof *windows * count);
+    if (!maps || !windows)
         return false;
     for (int k = 0; k < count; k++) {
-        cameras[k] = windows[k].camera;
+        windows[k] = fitted[k];
         maps[k] = describe_map(&windows[k], &lighting->viewpoint);
     }
     ShadowedLight *shadowed = &plan->lights[plan->count++];
@@ -41,7 +42,7 @@ static bool add_shadowed_light(ShadowPlan *plan, const Lighting *lighting, Place
         (ShadowedLight){{count, maps, light->shadows == SHADOWS_SOFT, light->shadow_strength},
                         placed,
                         maps,
-                        cameras};
+                        windows};
     placed->shadow = &shadowed->shadow;
     return !task_stopped(task);
 }
@@ -51,7 +52,7 @@ static void form_groups(ShadowPlan *plan) {
     for (ShadowedLight *light = plan->lights; light < plan->lights + plan->count; light++) {
         size_t own_maps = light->shadow.map_count, own_bytes = 0;
         for (size_t k = 0; k < own_maps; k++)
-            own_bytes += map_bytes(&light->cameras[k]);
+            own_bytes += map_bytes(&light->windows[k].camera);
         if (maps &&
             (maps + own_maps > MOST_MAPS_AT_ONCE || bytes + own_bytes > MOST_MAP_BYTES_AT_ONCE)) {
             plan->group_count++;
@@ -96,6 +97,7 @@ bool shadows_plan(ShadowPlan *plan, Lighting *lighting, const Draw *draws, Team 
         return true;
     plan->stage = shadow_stage(scene, draws);
     plan->lights = task_allocate(team.task, arena, sizeof *plan->lights * candidates);
+    plan->caster_room = task_allocate(team.task, arena, sizeof(uint32_t) * scene->objects->count);
     bool *needed = task_allocate(team.task, arena, scene->light_count);
     if (!needed || !find_needed(lighting, draws, needed, team, arena))
         return false;
@@ -137,9 +139,8 @@ static void draw_tile(void *context, size_t index, int worker) {
     }
 }
 
-static bool draw_map(const ShadowStage *stage, const Light *light, const CachedMap *slot,
-                     Painter *painters, Team team, Arena *arena) {
-    const Objects *objects = stage->scene->objects;
+static bool draw_map(const Objects *objects, Casters casters, const ShadowWindow *window,
+                     const CachedMap *slot, Painter *painters, Team team, Arena *arena) {
     arena_reset(arena);
     Draw *draws = task_allocate(team.task, arena, sizeof *draws * objects->count);
     if (!draws)
@@ -150,11 +151,10 @@ static bool draw_map(const ShadowStage *stage, const Light *light, const CachedM
                        painters,
                        team.task,
                        slot->closeness};
-    for (uint32_t k = 0; k < objects->count; k++) {
-        const Object *object = &objects->items[k];
-        draws[k] = may_cast_shadow(stage, light, object) ? view_place(&work.view, object, true)
-                                                         : (Draw){0};
-    }
+    memset(draws, 0, sizeof *draws * objects->count);
+    for (const uint32_t *k = casters.objects; k < casters.objects + casters.count; k++)
+        if (window_shows(window, &objects->items[*k]))
+            draws[*k] = view_place(&work.view, &objects->items[*k], true);
     return bins_fill(&work.bins, false, team, arena) &&
            parallel_for(team, view_tile_count(&work.view), draw_tile, &work);
 }
@@ -181,16 +181,20 @@ bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter
     int used = 0;
     for (const ShadowedLight *shadowed = plan->lights; shadowed < plan->lights + plan->count;
          shadowed++) {
+        if (shadowed->light->shadow_group != group)
+            continue;
         const Light *light = shadowed->light->source;
-        for (int k = 0; shadowed->light->shadow_group == group && k < shadowed->shadow.map_count;
-             k++) {
+        const Casters casters = find_casters(&plan->stage, light, plan->caster_room);
+        for (int k = 0; k < shadowed->shadow.map_count; k++) {
+            const ShadowWindow *window = &shadowed->windows[k];
             CachedMap *slot = &cache->slots[used++];
             cache->slot_count = MAX(cache->slot_count, used);
-            MapKey key = {shadowed->cameras[k], light->culling_mask, light->range};
+            MapKey key = {window->camera, window->inner, light->culling_mask, light->range};
             if (!slot->is_drawn || !SAME_BYTES(slot->key, key)) {
                 slot->key = key;
-                slot->is_drawn = make_room(slot, map_bytes(&key.camera), team.task) &&
-                                 draw_map(&plan->stage, light, slot, painters, team, &cache->arena);
+                slot->is_drawn =
+                    make_room(slot, map_bytes(&key.camera), team.task) &&
+                    draw_map(objects, casters, window, slot, painters, team, &cache->arena);
             }
             if (!slot->is_drawn)
                 return false;

@@ -11,6 +11,7 @@ enum { MOST_MAPS_AT_ONCE = 128, MOST_MAP_BYTES_AT_ONCE = 1 << 27 };
 /* With the scene's geometry, this determines a map. */
 typedef struct {
     Camera camera;
+    Box inner;
     uint32_t culling_mask;
     float range;
 } MapKey;
@@ -34,12 +35,13 @@ typedef struct {
     Shadow shadow;
     PlacedLight *light;
     ShadowMap *maps;
-    Camera *cameras;
+    ShadowWindow *windows;
 } ShadowedLight;
 
 typedef struct {
     ShadowStage stage;
-    int group_count; /* at least 1 */
+    uint32_t *caster_room; /* for one light at a time */
+    int group_count;       /* at least 1 */
     uint32_t count;
     ShadowedLight *lights; /* in order of their groups */
 } ShadowPlan;

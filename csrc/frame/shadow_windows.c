@@ -78,7 +78,7 @@ static bool is_backdrop(const ShadowStage *stage, const Light *light, const Obje
     return false;
 }
 
-bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object) {
+static bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object) {
     const double position[3] = {light->position[0], light->position[1], light->position[2]};
     return object_casts_shadows(object) && object->mesh->face_count &&
            light->culling_mask >> object->layer & 1 &&
@@ -87,15 +87,27 @@ bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object 
            !is_backdrop(stage, light, object);
 }
 
+Casters find_casters(const ShadowStage *stage, const Light *light, uint32_t *room) {
+    const Objects *objects = stage->scene->objects;
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < objects->count; k++)
+        if (may_cast_shadow(stage, light, &objects->items[k]))
+            room[count++] = k;
+    return (Casters){count, room};
+}
+
 /* One direction in which a light looks. Its windows are boxes whose x and y are lengths or, in
  * perspective, tangents; their z is unused. */
 typedef struct {
     const ShadowStage *stage;
     const Light *light;
+    Casters casters;
     Affine view_from_world;
     double limit; /* of the tangents; 0 if orthographic */
     int resolution;
     double reach; /* the farthest that a caster gets from the view's origin */
+    int class_count;
+    Box classes[1 + MOST_SIZE_CLASSES]; /* around all casters, then around ever smaller ones */
 } Outlook;
 
 static double window_size(const Box *window) {
@@ -104,11 +116,11 @@ static double window_size(const Box *window) {
                : MAX(window->high[0] - window->low[0], window->high[1] - window->low[1]);
 }
 
-/* `seen` is in the outlook's own frame. */
-static Box window_around(const Outlook *outlook, Box seen) {
+/* `seen` is in an outlook's own frame, and `limit` is as an outlook's. */
+static Box window_around(Box seen, double limit) {
     double farthest = seen.high[2], nearest = MAX(seen.low[2], farthest * 1e-9);
     seen.low[2] = seen.high[2] = 0;
-    if (outlook->limit == 0 || box_is_empty(&seen))
+    if (limit == 0 || box_is_empty(&seen))
         return seen;
     if (!(farthest > 0))
         return EMPTY_BOX;
@@ -116,21 +128,31 @@ static Box window_around(const Outlook *outlook, Box seen) {
         seen.low[axis] /= seen.low[axis] < 0 ? nearest : farthest;
         seen.high[axis] /= seen.high[axis] > 0 ? nearest : farthest;
     }
-    double limit = outlook->limit;
     return box_intersection(&seen, &(Box){{-limit, -limit, 0}, {limit, limit, 0}});
 }
 
+static Box bounds_in_view(const Affine *view_from_world, const Object *object) {
+    Affine view_from_object = affine_product(view_from_world, &object->world_from_object);
+    return box_transformed(&object->mesh->bounds, &view_from_object);
+}
+
+bool window_shows(const ShadowWindow *window, const Object *caster) {
+    if (box_is_empty(&window->inner))
+        return true;
+    const Box own = window_around(bounds_in_view(&window->camera.view_from_world, caster),
+                                  window->camera.orthographic ? 0 : INFINITY);
+    for (int axis = 0; axis < 2; axis++)
+        if (own.low[axis] < window->inner.low[axis] || own.high[axis] > window->inner.high[axis])
+            return true;
+    return false;
+}
+
 static Box window_around_casters(Outlook *outlook, double largest) {
-    const Objects *objects = outlook->stage->scene->objects;
+    const Object *objects = outlook->stage->scene->objects->items;
     Box around = EMPTY_BOX;
-    for (const Object *object = objects->items; object < objects->items + objects->count;
-         object++) {
-        if (!may_cast_shadow(outlook->stage, outlook->light, object))
-            continue;
-        Affine view_from_object =
-            affine_product(&outlook->view_from_world, &object->world_from_object);
-        Box seen = box_transformed(&object->mesh->bounds, &view_from_object),
-            window = window_around(outlook, seen);
+    for (uint32_t k = 0; k < outlook->casters.count; k++) {
+        Box seen = bounds_in_view(&outlook->view_from_world, &objects[outlook->casters.objects[k]]),
+            window = window_around(seen, outlook->limit);
         if (box_is_empty(&window) || window_size(&window) > largest)
             continue;
         box_add_box(&around, &window);
@@ -142,6 +164,19 @@ static Box window_around_casters(Outlook *outlook, double largest) {
 
 static double texel_size(const Outlook *outlook, const Box *window) {
     return window_size(window) / (outlook->resolution - 2 * BORDER);
+}
+
+static bool has_usable_texels(const Outlook *outlook, const Box *window) {
+    double texel = texel_size(outlook, window);
+    return texel > 1e-30 && texel < 1e30;
+}
+
+/* The widest size class whose map is finer than the window's, and so is tried before it. */
+static Box inner_window(const Outlook *outlook, const Box *window) {
+    for (int k = 0; k < outlook->class_count; k++)
+        if (window_size(&outlook->classes[k]) < 0.99 * window_size(window))
+            return outlook->classes[k];
+    return EMPTY_BOX;
 }
 
 /* A light that is put on a ceiling ends up on either side of it, by rounding. The near plane lies
@@ -156,8 +191,6 @@ static double near_depth(const Outlook *outlook) {
 /* Inserts by fineness, and returns the new count. */
 static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *windows, int count) {
     double texel = texel_size(outlook, window);
-    if (!(texel > 1e-30 && texel < 1e30))
-        return count;
     int size[2];
     for (int axis = 0; axis < 2; axis++) { /* in whole blocks, as the rasteriser draws them */
         int texels =
@@ -180,34 +213,38 @@ static int add_window(const Outlook *outlook, const Box *window, ShadowWindow *w
         windows[place] = windows[place - 1];
     /* Casters are rounded as seen from the light, and receivers as seen from the eye. */
     windows[place] =
-        (ShadowWindow){camera, MAX(outlook->reach * 0x1p-22, outlook->stage->nearest * 0x1p-21)};
+        (ShadowWindow){camera, inner_window(outlook, window),
+                       MAX(outlook->reach * 0x1p-22, outlook->stage->nearest * 0x1p-21)};
     return count + 1;
+}
+
+static void fit_size_classes(Outlook *outlook) {
+    for (double largest = INFINITY; outlook->class_count <= MOST_SIZE_CLASSES;) {
+        Box window = window_around_casters(outlook, largest);
+        if (!(window_size(&window) <= largest) || !has_usable_texels(outlook, &window))
+            return;
+        outlook->classes[outlook->class_count++] = window;
+        largest = window_size(&window) / 2;
+    }
 }
 
 static int fit_outlook(Outlook *outlook, ShadowWindow *windows, int count) {
     const ShadowStage *stage = outlook->stage;
-    const Box whole = window_around_casters(outlook, INFINITY);
-    if (box_is_empty(&whole))
+    fit_size_classes(outlook);
+    if (outlook->class_count == 0)
         return count;
-    count = add_window(outlook, &whole, windows, count);
+    for (int k = 0; k < outlook->class_count; k++)
+        count = add_window(outlook, &outlook->classes[k], windows, count);
 
+    const Box whole = outlook->classes[0];
     Box coarser = whole;
-    for (int k = 0; k < MOST_SIZE_CLASSES; k++) {
-        Box finer = window_around_casters(outlook, window_size(&coarser) / 2);
-        if (box_is_empty(&finer) || window_size(&finer) > window_size(&coarser) / 2)
-            break;
-        count = add_window(outlook, &finer, windows, count);
-        coarser = finer;
-    }
-
-    coarser = whole;
     const int pixels = MAX(stage->scene->camera.width, stage->scene->camera.height);
     for (int k = 0; k < stage->slice_count; k++) {
-        Box seen =
-            window_around(outlook, box_transformed(&stage->slices[k], &outlook->view_from_world));
+        Box seen = window_around(box_transformed(&stage->slices[k], &outlook->view_from_world),
+                                 outlook->limit);
         Box finer = box_intersection(&seen, &whole);
         bool is_blocky = texel_size(outlook, &coarser) > window_size(&seen) / pixels;
-        if (is_blocky && !box_is_empty(&finer) &&
+        if (is_blocky && has_usable_texels(outlook, &finer) &&
             window_size(&finer) <= window_size(&coarser) / 2) {
             count = add_window(outlook, &finer, windows, count);
             coarser = finer;
@@ -232,7 +269,7 @@ static int map_resolution(const Camera *camera, const Light *light) {
     return pixels <= 256 ? 512 : pixels <= 1024 || light->type != LIGHT_DIRECTIONAL ? 1024 : 2048;
 }
 
-int fit_shadow_windows(const ShadowStage *stage, const Light *light,
+int fit_shadow_windows(const ShadowStage *stage, const Light *light, Casters casters,
                        ShadowWindow windows[MOST_WINDOWS]) {
     const bool is_directional = light->type == LIGHT_DIRECTIONAL;
     const bool is_cube =
@@ -250,7 +287,10 @@ int fit_shadow_windows(const ShadowStage *stage, const Light *light,
                             : axis != face / 2 ? 0.0
                             : face % 2         ? 1.0
                                                : -1.0;
-        Outlook outlook = {stage, light, looking_along(origin, forward),
+        Outlook outlook = {stage,
+                           light,
+                           casters,
+                           looking_along(origin, forward),
                            .limit = is_directional ? 0
                                     : is_cube      ? 1
                                                    : light->cone_tangent,

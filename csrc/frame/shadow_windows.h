@@ -25,15 +25,26 @@ typedef struct {
 
 typedef struct {
     Camera camera;
+    Box inner; /* a finer map's window, which takes the casters that lie wholly in it; or empty */
     double depth_error;
 } ShadowWindow;
 
+/* The objects that can block one light. */
+typedef struct {
+    uint32_t count;
+    uint32_t *objects;
+} Casters;
+
 ShadowStage shadow_stage(const Scene *scene, const Draw *draws) PER_ISA(shadow_stage);
 
-/* Whether the object must be drawn into the light's maps. */
-bool may_cast_shadow(const ShadowStage *stage, const Light *light, const Object *object)
-    PER_ISA(may_cast_shadow);
+/* `room` must be able to hold every object's number. */
+Casters find_casters(const ShadowStage *stage, const Light *light, uint32_t *room)
+    PER_ISA(find_casters);
+
+/* Whether a caster must be drawn into a window's map. One that a finer map holds is not: here it
+ * could only smear its shadow out past that map's border. */
+bool window_shows(const ShadowWindow *window, const Object *caster) PER_ISA(window_shows);
 
 /* Returns the number of windows, which come finest first. */
-int fit_shadow_windows(const ShadowStage *stage, const Light *light,
+int fit_shadow_windows(const ShadowStage *stage, const Light *light, Casters casters,
                        ShadowWindow windows[MOST_WINDOWS]) PER_ISA(fit_shadow_windows);
