@@ -83,7 +83,8 @@ static vfloat3 uncovered_value(OutputKind kind) {
 }
 
 void capture_patch(Painter *painter, Patch *patch, OutputKind kind) {
-    Survey survey = survey_patch(patch, 1);
+    Survey survey;
+    survey_patch(patch, 1, &survey);
     patch->samples = 1;
     patch->colors = painter->colors;
     patch->alphas = NULL;

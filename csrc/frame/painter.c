@@ -1,6 +1,6 @@
 #include "frame/painter.h"
 
-INLINE Survey survey_as(const Patch *patch, int samples) {
+INLINE void survey_as(const Patch *patch, int samples, Survey *survey) {
     vint least = splat_int(NO_TRIANGLE), most = splat_int(0), differences = splat_int(0);
     UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
         for (int s = 0; s < samples; s++) {
@@ -10,14 +10,20 @@ INLINE Survey survey_as(const Patch *patch, int samples) {
             differences |= triangles ^ patch->planes[0].triangle[patch_to_tile(patch, v)];
         }
     }
-    return (Survey){lowest_int(least), -lowest_int(-most),
-                    !all(int_equal(differences, splat_int(0)))};
+    survey->first_triangle = lowest_int(least);
+    survey->last_triangle = -lowest_int(-most);
+    survey->has_edges = !all(int_equal(differences, splat_int(0)));
 }
 
-Survey survey_patch(const Patch *patch, int samples) {
+/* Returned by value, a Survey is stored in pieces and loaded whole. That load then waits for every
+ * earlier store, those to the output image among them. */
+void survey_patch(const Patch *patch, int samples, Survey *survey) {
     if (!patch->planes)
-        return (Survey){NO_TRIANGLE, NO_TRIANGLE, false};
-    return samples == 1 ? survey_as(patch, 1) : survey_as(patch, samples);
+        *survey = (Survey){NO_TRIANGLE, NO_TRIANGLE, false};
+    else if (samples == 1)
+        survey_as(patch, 1, survey);
+    else
+        survey_as(patch, samples, survey);
 }
 
 INLINE void paint_batch(Painter *painter, const Patch *patch, int samples, Brush *brush,

@@ -36,7 +36,7 @@ typedef struct {
     bool has_edges;                        /* some pixel's samples differ */
 } Survey;
 
-Survey survey_patch(const Patch *patch, int samples) PER_ISA(survey_patch);
+void survey_patch(const Patch *patch, int samples, Survey *survey) PER_ISA(survey_patch);
 
 /* Paints the samples that hold a triangle, once for each triangle in a pixel. With `may_borrow`,
  * the patch's colours can end up being the fragments' own, valid until the next batch. */

@@ -25,6 +25,19 @@ void resolve_patch(Patch *patch) {
     }
 }
 
+void prefetch_patch(const Target *target, const Patch *patch) {
+    const Output *output = target->output;
+    const size_t pixel_size = (size_t)output->channels * (output->is_uint8 ? 1 : sizeof(float));
+    const size_t stride = pixel_size * target->width,
+                 size = pixel_size * MIN(target->width - patch->x, PATCH_SIZE);
+    const char *row = target->pixels + stride * patch->y + pixel_size * patch->x;
+    for (int left = MIN(target->height - patch->y, PATCH_SIZE); left > 0; left--, row += stride) {
+        for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+            __builtin_prefetch(row + offset, 1);
+        __builtin_prefetch(row + size - 1, 1);
+    }
+}
+
 /* A patch as 4-byte words, with each channel in the order of the patch's vectors. */
 typedef union {
     vfloat vectors[4][PATCH_VECTORS];

@@ -16,5 +16,8 @@ typedef struct {
 /* Averages the samples of each pixel, in place. */
 void resolve_patch(Patch *patch) PER_ISA(resolve_patch);
 
+/* Starts fetching the memory that a patch will be stored to, which is in no nearby cache. */
+void prefetch_patch(const Target *target, const Patch *patch) PER_ISA(prefetch_patch);
+
 /* The patch must have one sample. What lies outside the image is dropped. */
 void store_patch(const Target *target, const Patch *patch) PER_ISA(store_patch);

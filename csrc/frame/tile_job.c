@@ -66,7 +66,8 @@ static void shade_patch(const TileJob *job, Patch *patch, bool will_blend) {
                 (patch->x & within_tile) / PATCH_SIZE;
     size_t first = will_blend ? (size_t)place * PATCH_VECTORS * view->samples : 0;
 
-    Survey survey = survey_patch(patch, view->samples);
+    Survey survey;
+    survey_patch(patch, view->samples, &survey);
     patch->samples = will_blend || survey.has_edges ? view->samples : 1;
     patch->colors = painter->colors + first;
     patch->alphas =
@@ -99,6 +100,7 @@ static void shade_tile(TileJob *job, bool is_drawn) {
     size_t blended =
         sort_blended_faces(job->painter, visibility, job->tile, pass->task, pass->arena);
     for (int k = 0; k < job->patch_count; k++) {
+        prefetch_patch(pass->shaded, &job->patches[k]);
         shade_patch(job, &job->patches[k], blended);
         if (!blended)
             finish_patch(pass, &job->patches[k]);
@@ -126,6 +128,7 @@ void run_tile(void *context, size_t index, int worker) {
         shade_tile(&job, is_drawn);
     for (size_t k = 0; k < pass->capture_count; k++) {
         for (Patch *patch = job.patches; patch < job.patches + job.patch_count; patch++) {
+            prefetch_patch(&pass->captures[k], patch);
             capture_patch(job.painter, patch, pass->captures[k].output->kind);
             store_patch(&pass->captures[k], patch);
         }
