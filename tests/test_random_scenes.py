@@ -142,9 +142,7 @@ def test_a_batch_equals_its_single_renders(seed):
         assert np.array_equal(lp.render_batch(scenes, dtype=np.float32, threads=threads), singles)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_the_parts_sum_to_the_image_and_leave_it_alone(seed):
-    scene = random_scene(seed)
+def assert_parts_sum_to_image(scene):
     image = scene.render(dtype=np.float32)
     terms = scene.capture("terms").values()
     frame = scene.capture(
@@ -157,6 +155,21 @@ def test_the_parts_sum_to_the_image_and_leave_it_alone(seed):
         [*frame["lights"], frame["unlit"]],
     ):
         np.testing.assert_allclose(sum(parts), image, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_parts_sum_to_the_image_and_leave_it_alone(seed):
+    assert_parts_sum_to_image(random_scene(seed))
+
+
+def test_they_do_so_when_shadows_are_drawn_in_groups():
+    """Each light in the room has six maps, and a group holds 128."""
+    places = np.random.default_rng(0).uniform(-2, 2, (50, 3))
+    lights = lp.point_light(places, 0.05, shadows=np.arange(50) % 9 > 0, shadow_resolution=32)
+    room = lp.Object(lp.shapes.cube(5), lp.PhongMaterial(double_sided=True))
+    camera = lp.Camera.look_at((2, 2, 2))
+    scene = lp.Scene([room, lp.shapes.cube()], lights, camera, width=24, height=16)
+    assert_parts_sum_to_image(scene.replace(pixel_light_count=45))
 
 
 def test_instruction_sets_agree():

@@ -61,10 +61,24 @@ static bool plan_shadows(Frame *frame) {
     return !task_stopped(frame->team.task);
 }
 
+/* NULL if every light is selected, or one that only another scene of the batch has. */
+static const PlacedLight *only_light(const Frame *frame, Selection selection) {
+    bool exists = selection.light != EVERY && (uint32_t)selection.light < frame->scene->light_count;
+    return exists ? &frame->lighting.lights[selection.light] : NULL;
+}
+
+/* A pass for one light leaves the other groups' maps undrawn, and so its own in the cache. */
+static bool reads_shadows(const Frame *frame, Selection selection, int shadow_group) {
+    if (!(selection.terms & (TERM_MAIN | TERM_ADD)))
+        return false;
+    const PlacedLight *only = only_light(frame, selection);
+    return only ? only->shadow && only->shadow_group == shadow_group : selection.light == EVERY;
+}
+
 static bool run_pass(Frame *frame, TilePass *pass, Selection selection, int shadow_group) {
     Workspace *workspace = frame->workspace;
     arena_reset(&workspace->pass_arena);
-    if (selection.terms & (TERM_MAIN | TERM_ADD) &&
+    if (reads_shadows(frame, selection, shadow_group) &&
         !shadows_draw(&workspace->shadows, &frame->shadows, shadow_group, frame->painters,
                       frame->team))
         return false;
@@ -92,8 +106,8 @@ static bool run_passes(Frame *frame) {
         int step = 1,
             last = selection.terms & (TERM_MAIN | TERM_ADD) ? frame->shadows.group_count - 1 : 0;
         if (selection.light != EVERY) { /* its vertex and SH shares are in group 0 */
-            bool exists = (uint32_t)selection.light < frame->scene->light_count;
-            step = last = exists ? frame->lighting.lights[selection.light].shadow_group : 0;
+            const PlacedLight *only = only_light(frame, selection);
+            step = last = only ? only->shadow_group : 0;
         }
         pass.sum = last > 0 ? frame->sum : NULL;
         for (int group = 0; group <= last; group += MAX(step, 1), pass.capture_count = 0) {
