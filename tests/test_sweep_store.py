@@ -288,6 +288,13 @@ def test_ctrl_c_keeps_finished_points(store):
     np.testing.assert_array_equal(stored, caught.value.partial.finished)
 
 
+def test_a_lost_layer_is_rendered_again(store):
+    arguments = {"shininess": [8, 32], "count": [4], "outputs": "lights", "store": store}
+    expected = lp.sweep(build, **arguments).compute()
+    shutil.rmtree(store / "lights" / "c" / "0" / "0" / "1")
+    xr.testing.assert_identical(lp.sweep(build, **arguments), expected)
+
+
 def test_chunks_that_a_copy_has_lost_are_rendered_again(store):
     expected = resume(store, 4)
     shutil.rmtree(store / "color" / "c" / "2")

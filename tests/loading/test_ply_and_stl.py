@@ -60,9 +60,11 @@ def test_vertex_colours_are_srgb(write, encoding, kind, color):
 
 
 @pytest.mark.parametrize("encoding", FORMATS)
-def test_face_colours_do_not_bleed(write, encoding):
+@pytest.mark.parametrize("names", [RGB, ["uchar r", "uchar g", "uchar b"]])
+@pytest.mark.parametrize("ending", [b"", b"\n", b"\r\n"])
+def test_face_colours_do_not_bleed(write, encoding, names, ending):
     faces = [((0, 1, 2), *RED), ((0, 2, 3), *BLUE)]
-    data = ply(encoding, vertex=(XYZ, SQUARE), face=(INDICES + RGB, faces))
+    data = ply(encoding, vertex=(XYZ, SQUARE), face=(INDICES + names, faces)) + ending
     colors = colors_on_square(lp.load(write("a.ply", data)), 4)
     assert_array_equal([colors[2, 2], colors[1, 1]], [RED, BLUE])
 

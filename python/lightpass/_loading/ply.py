@@ -27,7 +27,7 @@ from .polygons import triangulate
 
 _FORMAT_LINE_END = 64
 _RGB = ("red", "green", "blue")
-_COLORS = ((*_RGB, "alpha"), _RGB, tuple(f"diffuse_{name}" for name in _RGB))
+_COLORS = ((*_RGB, "alpha"), _RGB, tuple(f"diffuse_{name}" for name in _RGB), ("r", "g", "b"))
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
 _TYPES |= {"float": "f4", "double": "f8"}
@@ -73,12 +73,14 @@ def read(path: Path) -> Model:
     return model
 
 
-def _read_with_trimesh(data: bytes) -> dict[str, _Columns]:
+def _read_with_trimesh(data: bytes, line_end: bool = True) -> dict[str, _Columns]:
     try:
         with np.errstate(invalid="raise", over="raise"):
             loaded = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
     except (ValueError, LookupError, TypeError, NameError, ArithmeticError) as error:
         if "unexpected length" in str(error):
+            if line_end and data.endswith(b"\n"):  # some writers end even a binary file with one
+                return _read_with_trimesh(data[: -2 if data.endswith(b"\r\n") else -1], False)
             raise _MixedPolygonsError from error
         raise ValueError(
             f"truncated, or its header does not describe a PLY mesh ({error})"

@@ -96,9 +96,9 @@ class Store:
         grid = self.fingerprints.reshape(self._shape)
         for array in self._arrays.values():
             chunks = array.chunks[: grid.ndim]
-            for place in np.ndindex(array.cdata_shape[: grid.ndim] if array.size else 0):
-                box = tuple(slice(i * n, (i + 1) * n) for i, n in zip(place, chunks, strict=True))
-                key = array.metadata.encode_chunk_key(place + (0,) * (array.ndim - grid.ndim))
+            for place in np.ndindex(array.cdata_shape if array.size else 0):
+                box = tuple(slice(i * n, (i + 1) * n) for i, n in zip(place, chunks, strict=False))
+                key = array.metadata.encode_chunk_key(place)
                 if grid[box].any() and not (self._path / array.path / key).exists():
                     self._stored_fingerprints[box] = grid[box] = 0
 
