@@ -47,8 +47,10 @@ INLINE vfloat unity_cone(vfloat radius) {
 /* KHR_lights_punctual, at a point in the light's frame. It works with the versine, 1 - cosine,
  * because all the cosines within a narrow cone round to the same few floats. */
 INLINE vfloat gltf_cone(vfloat3 p, const Light *light) {
-    vfloat across_2 = vfma(p.x, p.x, p.y * p.y), distance_2 = vfma(p.z, p.z, across_2);
-    vfloat versine = across_2 / vfma(p.z, distance_2 * inverse_sqrt(distance_2), distance_2);
-    vfloat t = saturate((light->cone_versine - versine) * light->cone_sharpness);
+    vfloat across_2 = vfma(p.x, p.x, p.y * p.y), inverse = inverse_sqrt(vfma(p.z, p.z, across_2));
+    vfloat rough = vfma(-p.z, inverse, splat(1));
+    /* The squared chord to the axis is twice the versine, and hides the rough one's rounding. */
+    vfloat chord_2 = vfma(across_2 * inverse, inverse, rough * rough);
+    vfloat t = saturate(scale_add(chord_2, -0.5f, light->cone_versine) * light->cone_sharpness);
     return t * t;
 }
