@@ -360,8 +360,16 @@ def test_bad_bakes_are_refused(options, message):
         bake(scene, **options)
 
 
+@pytest.mark.parametrize("mesh", [lp.shapes.sphere(1, 600), lp.shapes.cylinder(segments=1000)])
+def test_very_finely_curved_meshes_are_unwrapped_without_overlap(mesh):
+    sky = lp.Gradient(sky=1, equator=0.5, ground=0)
+    scene = lp.Scene(mesh, ambient=sky, width=64, height=64)
+    baked = lp.bake(scene, samples=64).render(dtype=np.float32)
+    assert np.abs(baked - scene.render(dtype=np.float32)).mean() < 0.01
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-@pytest.mark.parametrize(("segments", "stage"), [(700, "unwrapping"), (8, "tracing")])
+@pytest.mark.parametrize(("segments", "stage"), [(250, "unwrapping"), (8, "tracing")])
 def test_ctrl_c_stops_a_bake_that_would_take_minutes(segments, stage):
     code = (
         "import signal, lightpass as lp; signal.signal(signal.SIGINT, signal.default_int_handler);"

@@ -57,14 +57,13 @@ def mean_relative_error(scene, eye, target, **emitters):
     return np.mean(np.abs(image[..., :3] - truth)[covered] / truth[covered])
 
 
-def test_the_cornell_box(assets, record_property):
+def test_the_cornell_box(assets):
     scene = lp.load(assets / "cornell/CornellBox-Original.obj").replace(ambient=0)
     error = mean_relative_error(scene, (0, 1, 3.7), (0, 1, 0))
-    record_property("mean_relative_error", error)
     assert error < 0.05
 
 
-def test_boxes_under_a_sunset(assets, record_property):
+def test_boxes_under_a_sunset(assets):
     path = assets / "env/venice_sunset_1k.hdr"
     objects = [
         lp.Object(lp.shapes.plane(6), matte(0.6)),
@@ -75,5 +74,4 @@ def test_boxes_under_a_sunset(assets, record_property):
     ]
     sky = {"type": "envmap", "filename": str(path)}
     error = mean_relative_error(lp.Scene(objects, ambient=path), (0, 4, 3), (0, 0, 0), sky=sky)
-    record_property("mean_relative_error", error)
     assert error < 0.05

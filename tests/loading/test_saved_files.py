@@ -12,7 +12,8 @@ import lightpass as lp
 from .helpers import QUADRANTS, Gltf, colors_on_square, enlarged, png
 from .test_obj import SQUARE
 
-pytestmark = pytest.mark.filterwarnings("error")
+# Older NumPy gives that warning, inside trimesh, for a number that is cut short.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:string or file could not be read")
 
 IMAGE = png(enlarged(QUADRANTS))
 SAVERS = {
@@ -91,7 +92,6 @@ def test_texture_paths_from_other_machines(write, tmp_path, reference):
 @pytest.mark.parametrize(
     "name", ["a.ply", "a.stl", "a.gltf", "binary.ply", "binary.stl", "binary.glb"]
 )
-@pytest.mark.filterwarnings("ignore:string or file could not be read")  # older NumPy, in trimesh
 def test_a_file_cut_anywhere_is_an_error(models, write, name):
     data = (models / name).read_bytes().rstrip(b"\n")
     for length in range(0, len(data), 1 + len(data) // 400):

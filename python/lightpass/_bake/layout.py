@@ -125,8 +125,9 @@ def _unwrapped(requests: list[tuple[_Shape, float]]) -> list[Layout]:
     for k, (shape, texels) in enumerate(requests):
         # Measured in texels, since xatlas's tolerances are absolute.
         centered = shape.vertices - shape.vertices[shape.mesh.faces[0, 0]]
-        meshes[f"vertices{k}"] = (centered * math.sqrt(texels / shape.area)).astype(np.float32)
-        meshes[f"faces{k}"] = shape.mesh.faces.astype(np.uint32)
+        vertices, faces = _pulled_apart(centered * math.sqrt(texels / shape.area), shape.mesh)
+        meshes[f"vertices{k}"] = vertices.astype(np.float32)
+        meshes[f"faces{k}"] = faces.astype(np.uint32)
     charts = _run_xatlas(meshes)
     layouts = []
     for k, (shape, _) in enumerate(requests):
@@ -135,6 +136,24 @@ def _unwrapped(requests: list[tuple[_Shape, float]]) -> list[Layout]:
         mesh = with_uvs2(shape.mesh, charts[f"faces{k}"], np.nan_to_num(charts[f"uvs{k}"]))
         layouts.append(Layout(mesh, (width, height)))
     return layouts
+
+
+def _pulled_apart(vertices: NDArray[Any], mesh: Mesh) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Cut a very finely curved surface into six pieces, by the axis that each face is nearest to.
+
+    xatlas takes neighbours that differ by under a degree for one plane. It would flatten a whole
+    ball into one overlapping chart, or crash on a chart with no edge.
+    """
+    normals = mesh.normals[mesh.faces]
+    bend = np.abs(normals - normals[:, [1, 2, 0]]).max(axis=(1, 2))
+    if np.mean((bend > 1e-4) & (bend < 0.02)) < 0.1:
+        return vertices, mesh.faces
+    facing = normals.sum(axis=1)
+    piece = np.hstack([facing, -facing]).argmax(axis=1)
+    used, faces = np.unique(piece[:, None] * len(vertices) + mesh.faces, return_inverse=True)
+    # Moved a little, since xatlas joins vertices that coincide.
+    moved = vertices[used % len(vertices)] + 0.37 * (used // len(vertices))[:, None]
+    return moved, faces.reshape(-1, 3)
 
 
 def _run_xatlas(meshes: dict[str, Any]) -> dict[str, NDArray[Any]]:

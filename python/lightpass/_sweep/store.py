@@ -170,10 +170,12 @@ class Store:
         self._stored_fingerprints[...] = self.fingerprints[...] = 0
 
     def put(self, done: Done) -> None:
+        if done.nbytes >= BATCH_BYTES // 4:  # joining it to others would copy it
+            self.flush()
         self._pending.append(done)
         self._pending_bytes += done.nbytes
         overdue = time.monotonic() - self._flushed > _FLUSH_SECONDS
-        if overdue or self._pending_bytes >= BATCH_BYTES // 2:
+        if overdue or self._pending_bytes >= BATCH_BYTES // 4:
             self.flush()
 
     def flush(self) -> None:
