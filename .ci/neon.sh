@@ -14,7 +14,7 @@ if [ ! -d "$sysroot/site" ]; then
     for package in "$state"/archives/*.deb; do
         dpkg-deb --extract "$package" "$sysroot"
     done
-    pip install --quiet --no-compile --target "$sysroot/site" --only-binary :all: \
+    python -m pip install --quiet --no-compile --target "$sysroot/site" --only-binary :all: \
         --python-version 3.11 --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 numpy
 fi
 

@@ -13,4 +13,4 @@ DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${pa
 
 python3 run.py demo -o "$SCRATCH/demo.png"
 python3 run.py install all
-pip install --quiet --upgrade "setuptools>=77" # the later stages run setup.py themselves
+.venv/bin/python -m pip install --quiet "setuptools>=77" # later stages run setup.py themselves
