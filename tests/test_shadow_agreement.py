@@ -159,7 +159,31 @@ def test_a_ceiling_does_not_block_a_light_that_lies_on_it(kind, floor_height):
     scene = scaled_scene(
         [room], kind, (floor_height + 2.7) * up, (2, floor_height + 2, 2), floor_height * up
     )
-    assert np.nanmean(share_of_light(scene, "hard")) > 0.998  # the creases may darken a little
+    assert np.nanmin(share_of_light(scene, "hard")) > 1 - 1 / 255
+
+
+@pytest.mark.parametrize("softness", MARGINS)
+@pytest.mark.parametrize("seed", range(6))
+def test_the_creases_of_a_lit_room_have_no_dark_dots(softness, seed):
+    """From inside a convex room, a light reaches every point."""
+    rng, shell = np.random.default_rng(seed), lp.shapes.cube((6, 2.7, 6))
+    turn = lp.transform(rotation=seed % 2 * rng.uniform(0, 360, 3))
+    room = lp.Object(lp.Mesh(shell.vertices, shell.faces[:, ::-1]), MATTE, turn)
+    lamp, eye = rng.uniform((-2.5, -1, -2.5), (2.5, 1, 2.5), (2, 3)) @ turn[:3, :3].T
+    camera = lp.Camera.look_at(eye, fov=90)
+    scene = lp.Scene(room, lp.point_light(lamp, range=30), camera, width=800, height=500)
+    assert np.nanmin(share_of_light(scene, softness)) > 1 - 1 / 255
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("softness", MARGINS)
+def test_the_lit_foot_of_a_box_has_no_dark_dots(kind, softness):
+    box = lp.Object(lp.shapes.cube(), MATTE, lp.transform((0, 0.5, 0)))
+    objects = [lp.Object(samples.FLOOR, MATTE), box]
+    scene = scaled_scene(objects, kind, (3, 4, 2), (1.2, 0.8, 1.5), (0.3, 0, 0.3))
+    x, _, z = np.moveaxis(scene.capture("position")["position"], -1, 0)
+    in_front = (x > -0.4) & (z > -0.4)
+    assert np.nanmin(share_of_light(scene, softness)[in_front]) > 1 - 1 / 255
 
 
 def test_a_distant_camera_brings_no_acne():

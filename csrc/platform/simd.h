@@ -17,9 +17,9 @@
  *   slide(a, b, count)      the lanes of a and then b, from lane `count` on
  *   permute(v, lanes)       lane i takes the value of lane lanes[i]
  *   lookup16(table, i)      table[i & 15]
- *   gather4(base, at, width) the four floats at base + at[lane] * width, for each lane. It is
- * quickest if `at` was stored some time ago store_rgb8(out, rgba)   48 bytes from the four pixels
- * at each of rgba + 0, 16, 32 and 48
+ *   gather4(p, at, width)   the four floats at p + at[lane] * width, for each lane;
+ *                           quickest if `at` was stored some time ago
+ *   store_rgb8(out, rgba)   48 bytes from the four pixels at each of rgba + 0, 16, 32 and 48
  */
 #pragma once
 

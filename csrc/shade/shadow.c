@@ -1,29 +1,92 @@
 #include "shade/shadow.h"
 
-/* Where a filter's taps start in a map, and what they are compared with. */
+/* Depths, in texels. */
+static const float LEAST_STEP = 24;      /* between two surfaces that do not meet */
+static const float SNAPPING = 1.0f / 32; /* by which a visible point can lie past a crease */
+
+/* Where a filter's 4x4 texels start in a map, and what they are compared with. The receiver lies
+ * `across` and `down` from the second texel of the second row. */
 typedef struct {
     vint first;
     vfloat across, down, receiver;
     vmask held;
 } Taps;
 
+typedef struct {
+    vfloat at[4][4]; /* by row and column */
+} Texels;
+
+INLINE void read_rows(const ShadowMap *map, const Taps *taps, int first, int end, Texels *texels) {
+    UNROLLED for (int y = first; y < end; y++) {
+        vfloat4 row = gather4(map->closeness + (size_t)y * map->width, &taps->first, 1);
+        memcpy(texels->at[y], &row, sizeof row);
+    }
+}
+
+/* What moving one texel's width toward the light adds to a closeness. */
+INLINE vfloat texel_closeness(const ShadowMap *map, vfloat closeness) {
+    return map->orthographic ? splat(map->texel_size) : closeness * map->texel_size;
+}
+
 INLINE vfloat is_lit(vfloat caster, vfloat receiver) {
     return choose(less(receiver, caster), splat(0), splat(1));
 }
 
 /* Percentage-closer filtering (Reeves, Salesin and Cook, 1987), with a box 1 or 3 texels wide. */
-INLINE vfloat filter_map(const ShadowMap *map, const Taps *taps, bool soft) {
-    const int count = soft ? 4 : 2;
-    vfloat rows[4], receiver = taps->receiver;
-    UNROLLED for (int k = 0; k < count; k++) {
-        vfloat4 casters = gather4(map->closeness + (size_t)k * map->width, &taps->first, 1);
-        rows[k] = mix(is_lit(casters.x, receiver), is_lit(soft ? casters.w : casters.y, receiver),
-                      taps->across);
+INLINE vfloat filter(const Texels *casters, const Taps *taps, vfloat receiver, bool soft) {
+    const int first = soft ? 0 : 1, last = 3 - first;
+    vfloat rows[4];
+    UNROLLED for (int y = first; y <= last; y++) {
+        const vfloat *row = casters->at[y];
+        rows[y] = mix(is_lit(row[first], receiver), is_lit(row[last], receiver), taps->across);
         if (soft)
-            rows[k] += is_lit(casters.y, receiver) + is_lit(casters.z, receiver);
+            rows[y] += is_lit(row[1], receiver) + is_lit(row[2], receiver);
     }
-    vfloat ends = mix(rows[0], rows[count - 1], taps->down);
+    vfloat ends = mix(rows[first], rows[last], taps->down);
     return soft ? (ends + rows[1] + rows[2]) * (1.0f / 9) : ends;
+}
+
+/* Unless the 2x2 texels from (column, row) hold a step, each takes their surface's closeness on the
+ * receiver's own ray. Of the planes through any three of them, the farthest counts. */
+INLINE void follow_surface(const Texels *casters, const Taps *taps, int column, int row,
+                           vfloat texel, Texels *on_ray) {
+    const vfloat *top = &casters->at[row][column], *bottom = &casters->at[row + 1][column];
+    vfloat x = taps->across + (float)(1 - column), y = taps->down + (float)(1 - row);
+    vfloat per_x = top[1] - top[0], per_y = bottom[0] - top[0];
+    vfloat twist = (bottom[1] - bottom[0]) - per_x;
+    vmask is_joined = less(vabs(per_x) + vabs(per_y) + vabs(twist), texel * LEAST_STEP);
+    vfloat bend = vmin(vmin(splat(0), twist * x), vmin(twist * y, twist * (x + y - 1.0f)));
+    vfloat closeness = vfma(per_y, y, vfma(per_x, x, top[0])) + bend;
+    UNROLLED for (int k = 0; k < 4; k++) {
+        vfloat *tap = &on_ray->at[row + k / 2][column + k % 2];
+        *tap = choose(is_joined, closeness, *tap);
+    }
+}
+
+/* Beside a crease, the other face is nearer than the receiver in some texels and farther in others,
+ * though it shadows it wholly or not at all. A bias would trade dark dots there for bright ones. */
+static NOINLINE vfloat filter_surfaces(const ShadowMap *map, const Taps *taps, vfloat texel,
+                                       bool soft) {
+    static const int STARTS[] = {1, 0, 2}; /* the outer cells span fewer creases, so they win */
+    Texels casters;
+    read_rows(map, taps, 0, 4, &casters);
+    Texels on_ray = casters;
+    UNROLLED for (int k = 0; k < 9; k++)
+        follow_surface(&casters, taps, STARTS[k % 3], STARTS[k / 3], texel, &on_ray);
+    return filter(&on_ray, taps, taps->receiver, soft);
+}
+
+INLINE vfloat filter_map(const ShadowMap *map, const Taps *taps, bool soft) {
+    Texels casters;
+    read_rows(map, taps, soft ? 0 : 1, soft ? 4 : 3, &casters);
+    vfloat lit = filter(&casters, taps, taps->receiver, soft);
+    vmask is_edge = taps->held & less(splat(0), lit) & less(lit, splat(1));
+    if (!any(is_edge))
+        return lit;
+    vfloat texel = texel_closeness(map, taps->receiver);
+    vfloat ahead = vfma(texel, splat(LEAST_STEP), taps->receiver);
+    vmask is_crease = is_edge & less(lit, filter(&casters, taps, ahead, soft));
+    return any(is_crease) ? choose(is_crease, filter_surfaces(map, taps, texel, soft), lit) : lit;
 }
 
 INLINE vmask within_margin(vfloat coordinate, vfloat w, int size) {
@@ -38,14 +101,15 @@ INLINE Taps place_taps(const ShadowMap *map, vfloat3 place, vfloat3 face_normal,
     vfloat texel = map->orthographic ? splat(map->texel_size) : place.z * map->texel_size;
     vfloat offset = scale_add(texel, soft ? 3.0f : 1.5f, map->depth_error);
     place = along3(transform_direction(map->map_from_eye, face_normal), offset, place);
-    vfloat depth = vfma(vabs(place.z), splat(-0x1p-19f), place.z);
-    vfloat scale = map->orthographic ? splat(1) : 1.0f / depth;
-    const int count = soft ? 4 : 2;
-    vfloat x = clamp(vfma(place.x, scale, splat(soft ? -1 : 0)), 0, (float)(map->width - count));
-    vfloat y = clamp(vfma(place.y, scale, splat(soft ? -1 : 0)), 0, (float)(map->height - count));
+    vfloat scale = map->orthographic ? splat(1) : 1.0f / place.z;
+    vfloat closeness = map->orthographic ? -place.z : scale;
+    vfloat doubt =
+        vfma(texel_closeness(map, closeness), splat(SNAPPING), vabs(closeness) * 0x1p-19f);
+    vfloat x = clamp(vfma(place.x, scale, splat(-1)), 0, (float)(map->width - 4));
+    vfloat y = clamp(vfma(place.y, scale, splat(-1)), 0, (float)(map->height - 4));
     vint column = to_int(x), row = to_int(y);
     return (Taps){row * map->width + column, x - to_float(column), y - to_float(row),
-                  map->orthographic ? -depth : scale, held};
+                  closeness + doubt, held};
 }
 
 INLINE void look_up(const Shadow *shadow, const ShadowMap *map, const Fragments *f,
