@@ -368,6 +368,25 @@ def test_very_finely_curved_meshes_are_unwrapped_without_overlap(mesh):
     assert np.abs(baked - scene.render(dtype=np.float32)).mean() < 0.01
 
 
+def test_rays_tell_the_triangles_of_a_large_scene_apart():
+    """Embree takes them in several meshes. From the middle, a probe sees each wall's own glow."""
+    glows = np.eye(3)
+    places = [((0, 0, -1), 0), ((0, -1, 0), (-90, 0, 0)), ((-1, 0, 0), (0, 90, 0))]
+
+    def probe(segments):
+        flat = lp.shapes.plane(2, segments)
+        upright = lp.transform(rotation=(90, 0, 0))
+        walls = [
+            lp.Object(flat, lp.UnlitMaterial(glow), lp.transform(at, np.ones(3) * turn) @ upright)
+            for glow, (at, turn) in zip(glows, places, strict=True)
+        ]
+        return lp.bake(lp.Scene(walls), light_probes=[(0, 0, 0)], progress=False).light_probes.sh
+
+    coarse = probe(1)
+    assert coarse[0, 0].min() > 0.1
+    np.testing.assert_allclose(probe(160), coarse, atol=0.01)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 @pytest.mark.parametrize(("segments", "stage"), [(250, "unwrapping"), (8, "tracing")])
 def test_ctrl_c_stops_a_bake_that_would_take_minutes(segments, stage):

@@ -6,6 +6,7 @@ main thread's CPU time, so a busy machine does not fail these tests.
 
 import signal
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -141,6 +142,14 @@ def filtering_an_environment():
     return wall(lp.StandardMaterial(), ambient=np.ones((1024, 2048, 3), np.float32)).render
 
 
+def handing_triangles_to_embree():
+    pytest.importorskip("embreex")
+    scene = lp.Scene(lp.shapes.sphere(segments=600), ambient=1)
+    bake = partial(lp.bake, lightmaps=False, light_probes=[(0, 2, 0)], progress=False)
+    bake(lp.Scene(lp.shapes.cube()))  # so that no import is timed
+    return lambda: bake(scene)
+
+
 @pytest.mark.parametrize(
     "prepare",
     [
@@ -149,6 +158,7 @@ def filtering_an_environment():
         finding_creases,
         building_mipmaps,
         filtering_an_environment,
+        handing_triangles_to_embree,
     ],
 )
 def test_no_stage_of_preparation_keeps_a_signal_waiting(prepare):

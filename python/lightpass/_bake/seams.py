@@ -40,9 +40,7 @@ def stitch(image: NDArray[np.float32], mesh: Mesh) -> NDArray[np.float32]:
 
 def _seams(mesh: Mesh) -> NDArray[Any]:
     """Return (seams, 2 sides, 2 ends): the vertices of edges that were split in two."""
-    edges = np.column_stack([mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()]).astype(np.int64)
-    count = len(mesh.vertices)
-    edges = edges[~np.isin(edges[:, 0] * count + edges[:, 1], edges[:, 1] * count + edges[:, 0])]
+    edges, count = _open_edges(mesh.faces), len(mesh.vertices)
     # Sorting a 64-bit hash of each position is many times quicker than sorting rows.
     positions = (mesh.vertices - mesh._origin).astype(np.float32)
     hashes = (positions + np.float32(0)).view(np.uint32) @ _HASH_FACTORS
@@ -53,6 +51,18 @@ def _seams(mesh: Mesh) -> NDArray[Any]:
     return np.asarray(
         seams[((normals[:, 0] * normals[:, 1]).sum(axis=-1) > _SMOOTH_COSINE).all(axis=1)]
     )
+
+
+def _open_edges(faces: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Return the start and end of each edge that no face runs along the other way."""
+    start, end = faces.ravel().astype(np.int64), faces[:, [1, 2, 0]].ravel().astype(np.int64)
+    # The direction is the lowest bit, so sorting puts an edge beside its reverse.
+    keys = np.sort(np.minimum(start, end) << 32 | np.maximum(start, end) << 1 | (start > end))
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    is_apart = np.diff(keys >> 1, prepend=-1, append=-1) != 0
+    keys = keys[is_apart[:-1] & is_apart[1:]]
+    edges = np.column_stack([keys >> 32, (keys & 0xFFFFFFFF) >> 1])
+    return np.where(keys[:, None] & 1, edges[:, ::-1], edges)
 
 
 def _points_along(ends: NDArray[Any]) -> NDArray[Any]:

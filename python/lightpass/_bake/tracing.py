@@ -19,6 +19,7 @@ from .._mesh import Mesh
 from .._probes import LightProbes
 from .._scene import Scene
 from .layout import surface_area, turned
+from .rays import RayScene
 from .seams import stitch
 
 _Batch = tuple[slice, NDArray[np.float64]]
@@ -64,7 +65,7 @@ class Tracer:
         gamma = scene.color_space == "gamma"
         sky = scene.ambient._radiance(gamma) if isinstance(scene.ambient, Environment) else None
         self._world, vertices, triangles = _core.bake_world(self._scene._packed(), sky)
-        self._embree = _embree_scene(vertices, triangles)
+        self._rays = RayScene(vertices, triangles)
         self._stopped = threading.Event()
         self._pool = ThreadPoolExecutor(settings.threads)
 
@@ -159,7 +160,7 @@ class Tracer:
     def _find_hits(self, origins: NDArray[np.float32], directions: NDArray[np.float32]) -> Any:
         if self._stopped.is_set():
             raise CancelledError
-        return self._embree.run(origins, directions)
+        return self._rays.first_hits(origins, directions)
 
 
 def _is_buried(found: NDArray[Any]) -> NDArray[np.bool_]:
@@ -180,14 +181,3 @@ def _in_buried_charts(mesh: Mesh, faces: NDArray[Any], buried: NDArray[Any]) -> 
         charts, None, count
     )
     return np.asarray(used[~is_open[charts]])
-
-
-def _embree_scene(vertices: NDArray[np.float32], triangles: NDArray[np.int32]) -> Any:
-    scene = _extras.require("embreex.rtcore_scene", "bake").EmbreeScene(robust=True)
-    if len(triangles):
-        _extras.require("embreex.mesh_construction", "bake").TriangleMesh(
-            scene, vertices, triangles
-        )
-    # The first ray builds the tree, which must not happen on several threads at once.
-    scene.run(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
-    return scene

@@ -1,0 +1,36 @@
+"""Finds the triangle that each ray hits first, with Embree."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _extras
+
+# embreex copies a mesh slowly and holds the GIL, so Ctrl-C only gets in between two meshes.
+_TRIANGLES_PER_MESH = 1 << 16
+
+
+class RayScene:
+    """Any number of threads may call `first_hits` at once."""
+
+    def __init__(self, vertices: NDArray[np.float32], triangles: NDArray[np.int32]) -> None:
+        self._scene = _extras.require("embreex.rtcore_scene", "bake").EmbreeScene(robust=True)
+        self._is_one_mesh = len(triangles) <= _TRIANGLES_PER_MESH
+        add_mesh = _extras.require("embreex.mesh_construction", "bake").TriangleMesh
+        for first in range(0, len(triangles), _TRIANGLES_PER_MESH):
+            piece = triangles[first : first + _TRIANGLES_PER_MESH]
+            used, corners = np.unique(piece, return_inverse=True)
+            add_mesh(self._scene, vertices[used], corners.reshape(-1, 3).astype(np.int32))
+        # The first ray builds the tree, which must not happen on several threads at once.
+        self.first_hits(np.zeros((1, 3), np.float32), np.ones((1, 3), np.float32))
+
+    def first_hits(
+        self, origins: NDArray[np.float32], directions: NDArray[np.float32]
+    ) -> NDArray[np.int32]:
+        """Return each ray's triangle, or -1."""
+        if self._is_one_mesh:  # a tenth quicker
+            return np.asarray(self._scene.run(origins, directions))
+        hits = self._scene.run(origins, directions, output=True)
+        # A miss has -1 for both.
+        return np.asarray(np.maximum(hits["geomID"] * _TRIANGLES_PER_MESH + hits["primID"], -1))
