@@ -34,8 +34,7 @@ static bool is_probe(const Paths *paths, const Vertex *vertex) {
     return paths->at_probes && vertex->path.depth == 0;
 }
 
-/* Of the light from a direction, what the vertex takes in, and how likely a bounce is to go there.
- */
+/* How much light the vertex takes in from a direction, and how likely a bounce is to go there. */
 static float reception(const Paths *paths, const Vertex *vertex, float3 direction) {
     return is_probe(paths, vertex) ? 1 : MAX(float3_dot(vertex->departure.normal, direction), 0);
 }
@@ -77,8 +76,7 @@ static void cast_bounce(Paths *paths, const Vertex *vertex) {
     cast(paths, vertex, RAY_BOUNCE, direction, INFINITY, (float3){1, 1, 1});
 }
 
-/* The chance, per steradian, that cast_to_emitter aims at a point seen at this distance and slant.
- */
+/* The chance, per steradian, that cast_to_emitter aims at a point at this distance and slant. */
 static float emitter_density(const World *world, const Facet *facet, float distance, float cosine) {
     double per_area =
         emitter_weight(facet->object->material) / world->emitter_totals[world->emitter_count];

@@ -80,8 +80,7 @@ int read_base_program(PyObject *handle, void *program) {
     return (*(const Program **)program = handle_pointer(handle, HANDLE_KINDS[ROLE_BASE])) != NULL;
 }
 
-/* program_names() -> ("add subtract ...", "position:3 normal:3 ..."), in the order of their numbers
- */
+/* program_names() -> ("add subtract ...", "position:3 normal:3 ..."), in numerical order */
 #define OPERATION_NAME(constant, name, source_count) name " "
 #define INPUT_NAME(constant, name, components) name ":" #components " "
 

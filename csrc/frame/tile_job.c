@@ -56,8 +56,7 @@ static void shade_batch(Painter *painter, int choice) {
     forward_shade(&painter->shading);
 }
 
-/* A patch that will be blended over keeps all its samples, in its own part of the tile's colours.
- */
+/* A patch that will be blended over keeps all its samples, in its part of the tile's colours. */
 static void shade_patch(const TileJob *job, Patch *patch, bool will_blend) {
     Painter *painter = job->painter;
     const View *view = &job->pass->visibility->view;

@@ -7,8 +7,7 @@ typedef struct {
     double overlap; /* the share of the object's bounds that is in the probe's box */
 } Candidate;
 
-/* A wall or floor may lie exactly in a side of the box, so a flat extent is allowed its rounding.
- */
+/* A wall or floor may lie exactly in a side of the box, so a flat extent allows for rounding. */
 static double share_within(double low, double high, double box_low, double box_high) {
     double slack = 1e-5 * (box_high - box_low) + 1e-6 * fabs(high);
     if (high - low <= slack)

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Only operations that IEEE 754 defines exactly are used, with series that run to full precision.
- */
+/* These use only what IEEE 754 defines exactly, in series that run to full precision. */
 
 static const double PI = 3.14159265358979323846;
 static const double LN_2 = 0.69314718055994530942;

@@ -15,8 +15,7 @@ typedef struct {
     int block_low[2], block_high[2];
     bool fills_box; /* no edge crosses those blocks */
     Edge edges[3];
-    /* The closeness is a plane about the middle of the screen, so it does not depend on the tile.
-     */
+    /* The closeness is a plane about the middle of the screen, so the tile does not matter. */
     double closeness, slope[2];
 } LargeTriangle;
 

@@ -46,8 +46,7 @@ INLINE vuint edge_bias(vint step_x, vint step_y) {
     return (vuint)leading >> 31;
 }
 
-/* Returns the first of the LANES slots that it fills. Unsigned arithmetic lets unused lanes wrap.
- */
+/* Returns the first of the LANES slots that it fills. Being unsigned, unused lanes may wrap. */
 INLINE int set_up_small(SmallTriangles *queue, const Canvas *canvas, const Triangles *t,
                         vint triangle, int samples) {
     const View *view = canvas->bins->view;

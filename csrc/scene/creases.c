@@ -21,8 +21,7 @@ typedef struct {
     double (*facing)[3]; /* each face's unit normal, or zero */
 } Topology;
 
-/* The condition of a long loop. Once it fails early, every later loop ends before its first step.
- */
+/* The condition of a long loop. Once it fails early, every later loop ends at once. */
 static bool goes_on(const Surface *surface, int32_t step, int32_t end) {
     return step < end && (step % STEPS_PER_POLL || !task_stopped(surface->task));
 }
