@@ -79,6 +79,7 @@ def test_a_new_value_at_a_dead_ones_address_is_not_mistaken_for_it():
         "f = (lambda k: lambda x: x + k)({})",
         "def g(x): return g(x) + {}\ndef f(x): return g(x)",
         "f = functools.partial(np.percentile, q={})",
+        "g = lambda x, k: k\nf = functools.update_wrapper(functools.partial(g, k={}), g)",
         "@functools.cache\ndef g(): return {}\ndef f(x): return g()",
         "class C:\n def __call__(self, x): return {}\nf = C()",
         "class C:\n def m(self, x): return self.k\nc = C()\nc.k = {}\nf = c.m",
@@ -119,6 +120,30 @@ def test_a_module_that_is_handed_to_a_helper_counts_in_full(monkeypatch, lines):
     assert digest(function) == first
     module.gain = 2
     assert digest(function) != first
+
+
+def test_the_environment_and_command_line_count_where_they_are_read(monkeypatch):
+    function = defined("import os, sys\nf = lambda x: (os.environ['GAIN'], sys.argv[1])")
+    first = digest(function)
+    monkeypatch.setenv("UNREAD", "1")
+    assert digest(function) == first
+    monkeypatch.setenv("GAIN", "1")
+    second = digest(function)
+    monkeypatch.setattr(sys, "argv", ["script", "--gain=2"])
+    assert len({first, second, digest(function)}) == 3
+
+
+def test_a_package_reinstalled_under_the_same_version_has_changed(monkeypatch, tmp_path):
+    monkeypatch.setattr("lightpass._reflection._INSTALLED", (str(tmp_path.resolve()),))
+    module, digests = types.ModuleType("lab"), set()
+    monkeypatch.setitem(sys.modules, "lab", module)
+    for gain in (1, 2):
+        source, path = f"def f(x): return {gain} * x", tmp_path / f"lab{gain}.py"
+        path.write_text(source)
+        module.__file__ = str(path)
+        exec(source, vars(module))
+        digests.add(digest(module.f))
+    assert len(digests) == 2
 
 
 def test_what_cannot_be_described_never_passes_for_unchanged():

@@ -256,3 +256,24 @@ def test_a(assert_image, case):
     assert_image({"color": ramp[..., :3], "depth": np.float32([[0.1, np.inf]])}, name="frame")
 """)
     assert "= images =" not in project.run(passed=2)
+
+
+def test_only_tests_that_really_expect_to_fail_are_left_without_baselines(project):
+    project.write("""
+import unittest
+
+@pytest.mark.xfail("sys.platform == 'nowhere'", reason="elsewhere")
+def test_here(assert_image):
+    assert_image(black)
+
+class TestKnownFault(unittest.TestCase):
+    @pytest.fixture(autouse=True)
+    def keep(self, assert_image):
+        self.assert_image = assert_image
+
+    @unittest.expectedFailure
+    def test_it(self):
+        self.assert_image(black)
+""")
+    project.run("--update-images", passed=1, xfailed=1)
+    assert list(project.baselines()) == ["test_here.png"]

@@ -216,3 +216,14 @@ def test_two_calls_cannot_share_a_name(request, call):
     assert_image(NOISE, "twice")
     with pytest.raises(ValueError, match="'twice' again"):
         assert_image(NOISE, "twice")
+
+
+@pytest.mark.parametrize("dtype", [np.int64, np.int32, np.uint32])
+def test_a_measure_refuses_integers_whose_white_is_unknown(call, dtype):
+    with pytest.raises(TypeError, match="psnr needs a uint8"):
+        call(NOISE.astype(dtype), psnr=60)
+
+
+def test_a_mask_is_not_ignored(call):
+    with pytest.raises(ValueError, match="masked entries"):
+        call(np.ma.masked_greater(NOISE, 100))

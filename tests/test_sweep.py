@@ -280,3 +280,20 @@ def test_a_missing_library_gives_the_install_command(tmp_path, module, option, e
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
     )
     assert f'pip install ".[{extra}]"' in run.stderr
+
+
+def test_what_a_reducer_masks_becomes_nan():
+    cameras = [lp.Camera.look_at((0, 0, 5), (0, 0, z)) for z in (0, 9)]
+
+    def nearest(depth):
+        seen = np.ma.masked_invalid(depth)
+        return {"nearest": seen.min(), "by_column": seen.min(axis=0)}
+
+    found = lp.sweep(build(), camera=cameras, outputs="depth", reduce=nearest)
+    np.testing.assert_allclose(found.nearest, [4, np.nan], atol=0.1)
+    assert np.isnan(found.by_column[:, 0]).all()
+
+
+def test_a_position_is_not_mistaken_for_a_number_beside_it():
+    images = lp.sweep(build(), ambient=[0, np.ones((8, 16, 3)), 1])
+    assert images.ambient.values.tolist() == [0, "#1", 1]

@@ -1,6 +1,8 @@
 """Sweeps on a real Dask cluster of two processes, on the loopback interface."""
 
+import importlib
 import os
+import sys
 import threading
 
 import numpy as np
@@ -173,3 +175,25 @@ def test_a_point_that_kills_its_worker_is_named(client, relit):
 def test_client_must_be_a_client():
     with pytest.raises(TypeError, match="client must be of type Client"):
         lp.sweep(SCENE, ambient=[0], client="cluster")
+
+
+@pytest.mark.parametrize("edit", ["LEVEL = 150", "def count(image): return 0"])
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_results_of_a_workers_outdated_module_are_not_stored(client, tmp_path, edit, is_wrapped):
+    pytest.importorskip("zarr")
+    name = f"lab_{tmp_path.name}"
+    source = "LEVEL = 50\ndef count(image): return (image > LEVEL).sum()"
+    (tmp_path / f"{name}.py").write_text(source)
+    client.run(lambda: sys.path.append(str(tmp_path)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(tmp_path)
+        lab = importlib.import_module(name)
+
+    def run(store):
+        reduce = (lambda image: lab.count(image)) if is_wrapped else lab.count
+        return lp.sweep(SCENE, ambient=[0, 1], reduce=reduce, client=client, store=store)
+
+    assert run(tmp_path / "first")[1] > 0
+    exec(edit, vars(lab))
+    with pytest.raises(RuntimeError, match=f"module {name}.*restart"):
+        run(tmp_path / "second")

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -124,3 +125,15 @@ def test_bad_input_is_named(images, tmp_path):
     with pytest.raises(ValueError, match="fps"):
         lp.save_gif(images, tmp_path / "a.gif", fps=0)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_sheet_of_thumbnails_does_not_hold_every_full_frame(tmp_path):
+    pytest.importorskip("zarr")
+    stored = lp.sweep(build, shininess=range(1, 201), size=[512], store=tmp_path / "frames")
+    tracemalloc.start()
+    sheet = lp.contact_sheet(stored, cell_size=16, labels=False)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < stored.nbytes / 3
+    whole = lp.contact_sheet(stored.values[:, 0], cell_size=16)
+    assert np.abs(sheet.astype(int) - whole).mean() < 3

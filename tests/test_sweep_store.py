@@ -197,7 +197,7 @@ def test_only_changed_points_are_rendered_again(store, rendered, change):
     lp.sweep(build, count=range(9), store=store)
     rendered.clear()
     images = lp.sweep(changed, count=range(9), store=store, overwrite=True)
-    assert [scene.pixel_light_count for scene in rendered] == [0, 2, 3, 7]
+    assert [scene.pixel_light_count for scene in rendered] == [5, 2, 3, 7]  # 5 is the spot check
     np.testing.assert_array_equal(images, one_by_one(changed, "count", range(9)))
 
 
@@ -223,7 +223,7 @@ def test_a_file_that_the_reducer_reads_is_covered_by_the_spot_check(store, tmp_p
     lp.sweep(build, count=range(3), reduce=measure, store=store)
     (tmp_path / "offset").write_text("2")
     before = contents(store)
-    with pytest.raises(FileExistsError, match="count=0 differs"):
+    with pytest.raises(FileExistsError, match="count=1 differs"):
         lp.sweep(build, count=range(3), reduce=measure, store=store)
     assert contents(store) == before
     with pytest.warns(UserWarning, match="starts afresh"):
@@ -272,7 +272,7 @@ def test_a_failure_keeps_finished_points_and_hides_stale_ones(store, rendered):
     images = lp.sweep(
         lambda count: changed(count, False), count=range(9), store=store, overwrite=True
     )
-    assert [scene.pixel_light_count for scene in rendered] == [0, 6, 7, 8]
+    assert [scene.pixel_light_count for scene in rendered] == [5, 6, 7, 8]  # 5 is the spot check
     np.testing.assert_array_equal(images[:6], caught.value.partial[:6])
 
 
@@ -425,3 +425,28 @@ def test_a_second_writer_is_refused(store):
 def test_a_store_must_be_a_path(path, error):
     with pytest.raises(error, match="store must be"):
         lp.sweep(build, count=[0], store=path)
+
+
+@pytest.mark.parametrize("options", [{"reduce": describe}, {"outputs": ["color", "passes"]}])
+def test_scattered_gaps_are_filled_without_a_write_for_each(store, monkeypatch, options):
+    def flaky(shininess, count):
+        if (shininess + count) % 2:
+            raise ValueError
+        return build(shininess, count)
+
+    grid = {"shininess": range(1, 61), "count": range(7), **options}
+    with pytest.raises(lp.SweepError):
+        lp.sweep(flaky, **grid, store=store, keep_going=True)
+    writes, write = [], zarr.Array.__setitem__
+    monkeypatch.setattr(zarr.Array, "__setitem__", lambda *a: writes.append(write(*a)))
+    monkeypatch.setattr("lightpass._sweep.store._FLUSH_SECONDS", 1000)
+    xr.testing.assert_identical(lp.sweep(build, **grid, store=store), lp.sweep(build, **grid))
+    assert len(writes) < 60
+
+
+def test_an_earlier_result_does_not_read_a_deleted_chunk_as_black(store, lazy):
+    images = lp.sweep(build, count=range(3), size=[600], store=store)
+    (store / "color/c/1/0/0/0/0").unlink()
+    assert images[[0, 2]].values.any()
+    with pytest.raises(OSError, match="is missing"):
+        images[1].load()

@@ -82,6 +82,8 @@ def numeric(name: str, value: Any) -> NDArray[Any]:
         array = np.asarray(value)
     except ValueError:
         raise ValueError(f"{name} must be a rectangular array, got {describe(value)}") from None
+    if hasattr(value, "_mask") and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; give them a value with .filled()")
     if array.dtype.kind not in "fiub":
         raise TypeError(f"{name} must hold real numbers, got {describe(value)}")
     return array

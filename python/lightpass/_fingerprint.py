@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import dis
 import functools
 import hashlib
-import importlib
-import itertools
 import os
 import pickle
-import site
 import struct
-import sys
-import sysconfig
 import types
 import weakref
 from collections.abc import Iterator
@@ -22,17 +16,10 @@ import numpy as np
 
 from ._color import Color
 from ._object import Objects
+from ._reflection import globals_used, is_installed, members, narrow_modules, release, settings_read
 from ._value import Value
 
 _ATOMS = frozenset((type(None), bool, int, float, complex, str, bytes, range, type(...)))
-_INSTALLED = tuple(
-    f"{os.path.realpath(folder)}{os.sep}"
-    for folder in (
-        sysconfig.get_path("stdlib"),
-        site.getusersitepackages(),
-        *site.getsitepackages(),
-    )
-)
 # What Python itself puts in a class, which says nothing of how the class behaves.
 _CLASS_PLUMBING = frozenset(
     ("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__")
@@ -47,7 +34,7 @@ _Seen = dict[int, tuple[Any, bytes]]
 class Fingerprints:
     """Computes digests, visiting each mesh, texture or other `Value` only once.
 
-    Installed code counts by its name and version, and the user's own by what it does. A thing
+    Installed code counts by its name and release, and the user's own by what it does. A thing
     that pickle cannot describe gets a random digest, so that it never passes for unchanged.
     """
 
@@ -112,17 +99,17 @@ class Fingerprints:
                 return _function_parts(item)
             case types.MethodType():
                 return item.__func__, item.__self__
-            case types.ModuleType() if _is_installed(item.__name__):
-                return (_release(item.__name__),)
+            case types.ModuleType() if is_installed(item.__name__):
+                return (release(item.__name__),)
             case types.ModuleType():
-                return "module", _members(item, (n for n in vars(item) if not n.startswith("__")))
-            case type() if _is_installed(item.__module__):
-                return _release(item.__module__), item.__qualname__
+                return "module", members(item, (n for n in vars(item) if not n.startswith("__")))
+            case type() if is_installed(item.__module__):
+                return release(item.__module__), item.__qualname__
             case type():
                 return (
                     item.__name__,
                     item.__bases__,
-                    _members(item, vars(item).keys() - _CLASS_PLUMBING),
+                    members(item, vars(item).keys() - _CLASS_PLUMBING),
                 )
             case types.GetSetDescriptorType():
                 return (item.__qualname__,)
@@ -147,14 +134,12 @@ def _is_frozen(array: Any) -> bool:
     return not array.flags.writeable and not isinstance(array.base, np.ndarray)
 
 
-def _members(owner: Any, names: Any) -> dict[str, Any]:
-    return {name: vars(owner)[name] for name in sorted(names) if name in vars(owner)}
-
-
 def _pickled_parts(item: Any) -> tuple[Any, ...]:
     """Return what pickle would rebuild `item` from, or nothing if it cannot."""
-    if "__wrapped__" in dir(item) and _is_installed(type(item).__module__):
-        return type(item), item.__wrapped__  # a cached, compiled or static function
+    # A cached, compiled or static function; but not a partial one, which binds arguments too.
+    is_wrapper = "__wrapped__" in dir(item) and "keywords" not in dir(item)
+    if is_wrapper and is_installed(type(item).__module__):
+        return type(item), item.__wrapped__
     try:
         reduce = pickle.dispatch_table.get(type(item))  # type: ignore[attr-defined]
         recipe = reduce(item) if reduce else item.__reduce_ex__(4)
@@ -168,107 +153,16 @@ def _pickled_parts(item: Any) -> tuple[Any, ...]:
 def _function_parts(function: types.FunctionType) -> tuple[Any, ...]:
     cells = [cell.cell_contents for cell in function.__closure__ or () if cell != types.CellType()]
     module = function.__globals__.get("__name__")
-    if _is_installed(module):
+    if is_installed(module):
         # What a library's function closes over matters only if it was made for the caller.
         made = "<locals>" in function.__code__.co_qualname
         given = cells if made and not _is_installed_wrapper(function) else ()
-        return _release(module), function.__qualname__, function.__code__.co_qualname, given
-    attributes = _names_in(function.__code__)
-    used = [*cells, *_globals_used(function)]
-    if any(map(_is_own_module, used)) and not _hands_on_a_module(function, used):
-        used = [_narrowed(item, attributes) for item in used]
-    return function.__code__, function.__defaults__, function.__kwdefaults__, vars(function), used
+        return release(module), function.__qualname__, function.__code__.co_qualname, given
+    used = narrow_modules(function, [*cells, *globals_used(function)])
+    defaults = function.__defaults__, function.__kwdefaults__
+    return function.__code__, *defaults, vars(function), used, settings_read(function.__code__)
 
 
 def _is_installed_wrapper(function: Any) -> bool:
     """Say whether a library decorated this function for itself."""
-    return hasattr(function, "__wrapped__") and _is_installed(function.__module__)
-
-
-def _nested(code: types.CodeType) -> Iterator[types.CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _nested(constant)
-
-
-def _names_in(code: types.CodeType) -> set[str]:
-    return {name for each in _nested(code) for name in each.co_names}
-
-
-def steps_of(code: types.CodeType) -> list[dis.Instruction]:
-    """Return the instructions of some code, and of the functions within it."""
-    steps = itertools.chain.from_iterable(map(dis.get_instructions, _nested(code)))
-    return [step for step in steps if step.opname != "EXTENDED_ARG"]
-
-
-def outer_variables(function: types.FunctionType) -> dict[str, Any]:
-    """Return the globals and closure variables that a function names."""
-    names = _names_in(function.__code__)
-    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-    found = {name: function.__globals__[name] for name in names & function.__globals__.keys()}
-    return found | {name: cell.cell_contents for name, cell in cells if cell != types.CellType()}
-
-
-def _hands_on_a_module(function: types.FunctionType, used: list[Any]) -> bool:
-    """Say whether a function may use a module of the user's other than as `module.member`."""
-    pairs = list(itertools.pairwise(steps_of(function.__code__)))
-    modules = {name for name, value in outer_variables(function).items() if _is_own_module(value)}
-    owners = [vars(item) for item in used if _is_own_module(item)]
-    for step, after in pairs:
-        if step.opname == "IMPORT_NAME":
-            imports_a_module = after.opname != "IMPORT_FROM"
-        else:
-            members = (owner.get(step.argval) for owner in owners if step.opname == "IMPORT_FROM")
-            imports_a_module = any(map(_is_own_module, members))
-        if imports_a_module:
-            modules.add(after.argval)
-    return any(
-        step.opname.startswith(("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST"))
-        and not modules.isdisjoint(step.argrepr.replace(",", " ").split())
-        and after.opname not in ("LOAD_ATTR", "LOAD_METHOD")
-        for step, after in pairs
-    )
-
-
-def _is_own_module(item: Any) -> bool:
-    return isinstance(item, types.ModuleType) and not _is_installed(item.__name__)
-
-
-def _globals_used(function: types.FunctionType) -> Iterator[Any]:
-    steps = steps_of(function.__code__)
-    for index, step in enumerate(steps):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
-            yield function.__globals__.get(step.argval)
-        elif step.opname == "IMPORT_NAME":
-            name = "." * steps[index - 2].argval + step.argval
-            try:
-                yield importlib.import_module(name, function.__globals__.get("__package__"))
-            except ImportError:
-                yield None
-
-
-def _narrowed(item: Any, attributes: set[str], seen: tuple[Any, ...] = ()) -> Any:
-    """Replace a module of the user's by those of its members that a function may read."""
-    if not _is_own_module(item):
-        return item
-    members = {} if item in seen else _members(item, attributes)
-    return {name: _narrowed(value, attributes, (*seen, item)) for name, value in members.items()}
-
-
-def _is_installed(name: str | None) -> bool:
-    package = (name or "").partition(".")[0]
-    if package in ("lightpass", *sys.builtin_module_names):
-        return True
-    file = getattr(sys.modules.get(name or ""), "__file__", None)
-    return package != "__main__" and file is not None and _is_installed_file(file)
-
-
-@functools.cache
-def _is_installed_file(file: str) -> bool:
-    return os.path.realpath(file).startswith(_INSTALLED)
-
-
-def _release(name: Any) -> str:
-    package = sys.modules.get(name.partition(".")[0])
-    return f"{name} {getattr(package, '__dict__', {}).get('__version__')}"
+    return hasattr(function, "__wrapped__") and is_installed(function.__module__)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import platform
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,7 +19,7 @@ from lightpass import Scene, _checks
 from . import files, names
 from .compare import Limits, faults
 from .ledger import Record
-from .measures import MEASURES
+from .measures import MEASURES, has_white
 from .section import section
 
 _WHOLE = ""  # the name of the one buffer of a plain image
@@ -116,8 +119,18 @@ def _read(path: Path, actual: NDArray[Any]) -> tuple[NDArray[Any] | None, list[s
 
 def _expects_failure(item: pytest.Item) -> bool:
     """Say whether the test is marked to fail, so that its images are known to be wrong."""
-    marks = item.iter_markers("xfail")
-    return any(any(mark.args or [mark.kwargs.get("condition", True)]) for mark in marks)
+    function = getattr(item, "obj", None)
+    owners = function, getattr(item, "cls", None)
+    if any(getattr(owner, "__unittest_expecting_failure__", False) for owner in owners):
+        return True
+    # pytest evaluates a condition that is a string among these names.
+    scope = {"os": os, "sys": sys, "platform": platform, "config": item.config}
+    scope |= getattr(function, "__globals__", {})
+    return any(
+        eval(condition, scope) if isinstance(condition, str) else condition
+        for mark in item.iter_markers("xfail")
+        for condition in mark.args or [mark.kwargs.get("condition", True)]
+    )
 
 
 def _buffers(image: Any) -> _Buffers:
@@ -157,6 +170,11 @@ def _limits(
 
     def limits_of(name: str) -> Limits:
         own = checked if name in loose else {}
+        if own and not has_white(buffers[name].dtype):
+            raise TypeError(
+                f"{min(own)} needs a uint8, uint16, bool or float image, whose white is known; "
+                f"got {buffers[name].dtype}"
+            )
         if name in tolerance:
             return Limits(_tolerance(tolerance[name]), allowed, own)
         return Limits(None if own and outliers is None else 0, allowed, own)

@@ -39,6 +39,11 @@ class Measure(NamedTuple):
         return [f"the {self.title} is {worst:.6g} ({bound} {limit:g} required)"]
 
 
+def has_white(dtype: np.dtype[Any]) -> bool:
+    """Other integers hold ids or bytes, which would all be black beside their largest value."""
+    return dtype.kind in "fb" or dtype.name in ("uint8", "uint16")
+
+
 def _scaled(image: NDArray[Any]) -> _Image:
     white = np.iinfo(image.dtype).max if image.dtype.kind in "iu" else 1
     # Where NaN and infinity lie is checked pixel by pixel.

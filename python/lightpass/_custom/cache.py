@@ -8,7 +8,8 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from .._fingerprint import Fingerprints, _is_installed, _Seen, outer_variables, steps_of
+from .._fingerprint import Fingerprints, _Seen
+from .._reflection import is_installed, outer_variables, steps_of
 from .formula import Formula, Kinds, trace
 
 _CAPACITY = 64
@@ -32,7 +33,7 @@ class _WaryFingerprints(Fingerprints):
             is_module = isinstance(item, types.ModuleType)
             module = item.__name__ if is_module else getattr(item, "__module__", None) or "builtins"
             is_stateless = module.partition(".")[0] in _STATELESS and "random" not in module
-            is_seen = is_stateless or not _is_installed(module)
+            is_seen = is_stateless or not is_installed(module)
         return super()._parts(item, seen) if is_seen else (os.urandom(16),)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import pickle
 import time
 import traceback
@@ -14,6 +15,7 @@ from typing import Any
 
 from .. import _checks, _extras
 from .._outputs import ThreadLimit
+from .imports import Imports
 from .job import (
     BATCH_BYTES,
     BATCH_SECONDS,
@@ -36,24 +38,26 @@ _TASK_SECONDS = 8 * BATCH_SECONDS
 class _JobPlugin(distributed.WorkerPlugin):  # type: ignore[name-defined,misc]
     """Carries a job, with its meshes, once to every worker: also to those that join later."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, is_stored: bool) -> None:
+        self._imports = Imports(job.reduce if is_stored else None)
         self._pickled, self._threads = distributed.protocol.pickle.dumps(job), job.threads
 
     def setup(self, worker: Any) -> None:
         with ThreadLimit(self._threads):  # making a mesh takes threads too
             self.job: Job = pickle.loads(self._pickled)
+        self._imports.check()
         self._pickled = b""
 
 
 @contextmanager
-def runner(client: Any, job: Job) -> Iterator[Runner]:
+def runner(client: Any, job: Job, is_stored: bool) -> Iterator[Runner]:
     """Give a function that runs spans of `job` on the client's workers."""
     _checks.instance("client", client, distributed.Client)
     if client.asynchronous:
         raise ValueError("client must be a blocking Client, got an asynchronous one")
     name = f"lightpass-sweep-{uuid.uuid4().hex}"
     try:
-        client.register_plugin(_JobPlugin(job), name=name)
+        client.register_plugin(_JobPlugin(job, is_stored), name=name)
         yield partial(_run, client, name)
     finally:
         if client.status == "running":
@@ -62,10 +66,10 @@ def runner(client: Any, job: Job) -> Iterator[Runner]:
 
 
 def _run(
-    client: Any, name: str, span: range, stored: Stored, stopped: Callable[[], bool]
+    client: Any, name: str, spans: list[range], stored: Stored, stopped: Callable[[], bool]
 ) -> Generator[Event]:
     """Keep a few tasks in flight, so that results cannot pile up faster than they are stored."""
-    waiting, size = deque([span]), 1
+    waiting, size = deque(spans), 1
     running: dict[Any, range] = {}
     completed = distributed.as_completed(loop=client.loop)
     try:
@@ -73,7 +77,7 @@ def _run(
             window = _TASKS_PER_THREAD * max(1, sum(client.nthreads().values()))
             while waiting and len(running) < window and not stopped():
                 part = _take(waiting, size, window)
-                known = None if stored is None else stored[part.start - span.start :][: len(part)]
+                known = None if stored is None else stored[part.start : part.stop]
                 future = client.submit(
                     _task, name, part, known, key=f"lightpass-{uuid.uuid4().hex}"
                 )
@@ -90,7 +94,8 @@ def _run(
 
 def _take(waiting: deque[range], size: int, window: int) -> range:
     """Cut the next task off the front. Tasks shrink toward the end, so that all finish together."""
-    length = max(1, min(size, sum(map(len, waiting)) // window))
+    in_sight = sum(map(len, itertools.islice(waiting, size * window)))
+    length = max(1, min(size, in_sight // window))
     first = waiting.popleft()
     if first[length:]:
         waiting.appendleft(first[length:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .store import Store
 
 _BAR_DELAY_SECONDS = 2
+_GOLDEN_SECTION = 0.618
 
 
 def drive(job: Job, path: Any, client: Any, progress: bool | None, keep_going: bool) -> Any:
@@ -40,7 +41,7 @@ def drive(job: Job, path: Any, client: Any, progress: bool | None, keep_going: b
         if client is not None:
             from .cluster import runner
 
-            run = stack.enter_context(runner(client, job))
+            run = stack.enter_context(runner(client, job, is_stored=store is not None))
         advance = _progress_bar(stack, job.points.count, progress)
 
         tally = _Tally(job, keeper)
@@ -70,25 +71,27 @@ def _events(
     """Go through stored points first, so that another sweep's store is refused before any write."""
     stored = keeper.fingerprints
     if stored is None or job.overwrite:
-        yield from run(range(job.points.count), stored, stopped)
+        yield from run([range(job.points.count)], stored, stopped)
         return
-    for span in [*_spans(stored != 0), *_spans(stored == 0)]:
+    for chosen in (stored != 0, stored == 0):
         if not stopped():
-            yield from run(span, stored[span.start : span.stop], stopped)
+            yield from run(_spans(chosen), stored, stopped)
 
 
-def _spans(chosen: NDArray[np.bool_]) -> Iterator[range]:
+def _spans(chosen: NDArray[np.bool_]) -> list[range]:
     edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False))
-    return itertools.starmap(range, edges.reshape(-1, 2).tolist())
+    return list(itertools.starmap(range, edges.reshape(-1, 2).tolist()))
 
 
 def _run_here(
-    job: Job, slots: Slots | None, span: range, stored: Stored, stopped: Callable[[], bool]
+    job: Job, slots: Slots | None, spans: list[range], stored: Stored, stopped: Callable[[], bool]
 ) -> Generator[Event]:
-    for event in job.run(span, stored, slots):
-        yield event
-        if stopped():
-            return
+    for span in spans:
+        known = None if stored is None else stored[span.start : span.stop]
+        for event in job.run(span, known, slots):
+            yield event
+            if stopped():
+                return
 
 
 def _progress_bar(stack: ExitStack, total: int, progress: bool | None) -> Callable[[int], Any]:
@@ -103,10 +106,12 @@ def _progress_bar(stack: ExitStack, total: int, progress: bool | None) -> Callab
 
 def _spot_check(store: Store, run: Runner, tally: _Tally) -> None:
     """Repeat one stored point, to catch what no fingerprint covers, such as a reducer's files."""
-    if not store.fingerprints.any():
+    finished = np.flatnonzero(store.fingerprints)
+    if not len(finished):
         return
-    point = int(store.fingerprints.astype(bool).argmax())
-    (event,) = run(range(point, point + 1), np.zeros(1, np.uint64), lambda: False)
+    # Well inside each axis of a grid: its first values are often degenerate, such as a dark scene.
+    point = int(finished[int(len(finished) * _GOLDEN_SECTION)])
+    (event,) = run([range(point, point + 1)], np.zeros_like(store.fingerprints), lambda: False)
     if isinstance(event, Done):
         tally.lay_out(event)
         if store.contradicts(event):

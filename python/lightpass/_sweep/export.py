@@ -38,7 +38,7 @@ def contact_sheet(
         columns = _checks.integer("columns", columns, 1, 2**31 - 1)
     if cell_size is not None:
         cell_size = _checks.integer("cell_size", cell_size, 1, 2**31 - 1)
-    sheet = read_stack(images, _checks.flag("labels", labels)).sheet(columns, cell_size)
+    sheet = read_stack(images, _checks.flag("labels", labels), cell_size).sheet(columns, cell_size)
     if path is not None:
         Image.fromarray(sheet).save(path)
     return sheet

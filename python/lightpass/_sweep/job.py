@@ -65,8 +65,9 @@ class Failed(NamedTuple):
 
 
 Event: TypeAlias = Done | Unchanged | Changed | Failed
-# Yields the events of a span in any order, and starts nothing new once the callback says stop.
-Runner: TypeAlias = Callable[[range, Stored, Callable[[], bool]], Generator[Event]]
+# Yields the events of some spans in any order, and starts nothing new once the callback says stop.
+# Its fingerprints are those of the whole sweep.
+Runner: TypeAlias = Callable[[list[range], Stored, Callable[[], bool]], Generator[Event]]
 
 
 @dataclass
@@ -228,6 +229,8 @@ def _as_rows(result: Any) -> Arrays:
 def _as_row(value: Any) -> NDArray[Any]:
     if isinstance(value, str):
         return np.array([str(value)], object)
+    if isinstance(value, np.ma.MaskedArray):  # as in xarray, what is masked becomes NaN
+        value = np.ma.filled(value.astype(np.promote_types(value.dtype, np.float32)), np.nan)
     array = _checks.numeric("the result of reduce", value)
     if array.ndim or array.dtype == bool:
         return array[None].copy()

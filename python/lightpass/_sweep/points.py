@@ -132,7 +132,9 @@ def _labels(values: Sequence[Any]) -> NDArray[Any]:
     """Return a 1-D array that xarray can index by: plain if the values allow, else of objects."""
     kinds = set(map(type, values))
     if not all(issubclass(kind, str | numbers.Real) for kind in kinds):
-        values = list(itertools.starmap(_label, enumerate(values)))
+        # Among numbers, a bare position would pass for one of them.
+        is_mixed = any(isinstance(value, numbers.Real) for value in values)
+        values = [_label(value, f"#{k}" if is_mixed else k) for k, value in enumerate(values)]
         kinds = set(map(type, values))
     for family in (str, bool | np.bool_, numbers.Real):
         if all(issubclass(kind, family) for kind in kinds):
@@ -143,7 +145,7 @@ def _labels(values: Sequence[Any]) -> NDArray[Any]:
     return np.fromiter(values, object, len(values))
 
 
-def _label(position: int, value: Any) -> Any:
+def _label(value: Any, position: int | str) -> Any:
     try:
         return _hashable(value)
     except TypeError:

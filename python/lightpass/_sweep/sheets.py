@@ -17,6 +17,7 @@ from .points import label_text
 from .variables import picture_dims
 
 MAX_PIXELS = 500_000_000
+_MOST_BYTES_READ_WHOLE = 64 << 20
 _MOST_COLUMNS = 16
 _LETTER_WIDTH, _WIDEST_CAPTION = 6.5, 280
 # What a notebook shows.
@@ -55,7 +56,7 @@ class Stack(NamedTuple):
         return min(math.ceil(_LETTER_WIDTH * max(map(len, lines), default=0)), _WIDEST_CAPTION)
 
 
-def read_stack(images: Any, captioned: bool) -> Stack:
+def read_stack(images: Any, captioned: bool, cell_size: int | None = None) -> Stack:
     """Read a DataArray, a Dataset with one image variable, or a plain array of images."""
     xarray = sys.modules.get("xarray")
     if xarray and isinstance(images, xarray.Dataset):
@@ -64,6 +65,8 @@ def read_stack(images: Any, captioned: bool) -> Stack:
             raise ValueError(f"images must hold one variable of images, got {names}; select one")
         images = images[names[0]]
     if xarray and isinstance(images, xarray.DataArray):
+        if cell_size and images.nbytes > _MOST_BYTES_READ_WHOLE:
+            images = _thinned(images, 4 * cell_size)
         return _labelled_stack(images, captioned)
     values = _checks.numeric("images", images)
     if values.ndim < 3:
@@ -105,12 +108,18 @@ def _sample(array: Any) -> tuple[Any, int]:
         dim: np.linspace(0, sizes[dim] - 1, n).round().astype(int) for dim, n in counts.items()
     }
     longest = _SHOWN_SIZE * (2 if math.prod(counts.values()) > 1 else 5)
-    pixels = slice(None, None, math.ceil(max(array.sizes[dim] for dim in dims[:2]) / longest))
     # A dimension without labels is captioned by its index, which the selection must keep.
     array = array.assign_coords(
         {d: np.arange(n) for d, n in sizes.items() if d not in array.coords}
     )
-    return array.isel(chosen | dict.fromkeys(dims[:2], pixels)), math.prod(sizes.values())
+    return _thinned(array.isel(chosen), longest), math.prod(sizes.values())
+
+
+def _thinned(array: Any, longest: int) -> Any:
+    """Skip rows and columns until no side of an image is over `longest`."""
+    sides = picture_dims(array)[:2]
+    step = math.ceil(max((array.sizes[dim] for dim in sides), default=1) / longest)
+    return array.isel(dict.fromkeys(sides, slice(None, None, step)))
 
 
 def _labelled_stack(array: Any, captioned: bool) -> Stack:

@@ -8,7 +8,6 @@ killed, a fingerprint that is set vouches for its results.
 from __future__ import annotations
 
 import hashlib
-import itertools
 import math
 import time
 import warnings
@@ -24,6 +23,7 @@ from .. import _extras
 from .job import BATCH_BYTES, Done, Job
 from .memory import padded
 from .points import free_name, label_text
+from .store_chunks import chunk_shape, write_points
 from .store_folder import ADVICE, FORMAT, HEADER, claimed, store_path
 from .store_reader import StoredArray, naming_damage
 from .variables import Variable
@@ -137,7 +137,7 @@ class Store:
         group.create_array(
             name,
             shape=self._shape + variable.shape,
-            chunks=_chunk_shape(self._shape, min(points, _CHUNK_POINTS)) + chunk,
+            chunks=chunk_shape(self._shape, min(points, _CHUNK_POINTS)) + chunk,
             dtype=str if variable.dtype == object else variable.dtype,
             fill_value=0 if variable.layered else variable.blank,
             compressors=zarr.codecs.ZstdCodec(level=1, checksum=True),
@@ -179,38 +179,30 @@ class Store:
             self.flush()
 
     def flush(self) -> None:
-        """Write what `put` has gathered, joining neighbours into one write."""
-        runs: list[list[Done]] = []
-        for done in sorted(self._pending, key=lambda done: done.span.start):
-            if not runs or runs[-1][-1].span.stop != done.span.start:
-                runs.append([])
-            runs[-1].append(done)
-        for run in runs:
-            self._write_run(run)
+        """Write what `put` has gathered, touching each chunk once."""
+        if self._pending:
+            self._write_results(sorted(self._pending, key=lambda done: done.span.start))
         self._pending, self._pending_bytes, self._flushed = [], 0, time.monotonic()
 
-    def _write_run(self, run: list[Done]) -> None:
-        start, stop = run[0].span.start, run[-1].span.stop
-        if self.fingerprints[start:stop].any():
-            self.fingerprints[start:stop] = 0
-            self._write(self._stored_fingerprints, start, self.fingerprints[start:stop])
+    def _write_results(self, results: list[Done]) -> None:
+        points = np.concatenate([np.arange(done.span.start, done.span.stop) for done in results])
+        if self.fingerprints[points].any():
+            self.fingerprints[points] = 0
+            write_points(self._stored_fingerprints, self._shape, points, self.fingerprints[points])
         for key, array in self._arrays.items():
-            parts = [done.arrays[key] for done in run]
+            parts = [done.arrays[key] for done in results]
             if self.variables[key].layered:
                 layers = max(array.shape[-4], *(rows.shape[1] for rows in parts))
                 if layers > array.shape[-4]:
                     array.resize((*self._shape, layers, *array.shape[-3:]))
                 parts = [padded(rows, layers) for rows in parts]
-            self._write(array, start, parts[0] if len(parts) == 1 else np.concatenate(parts))
-        fingerprints = np.array([*itertools.chain(*(done.fingerprints for done in run))], np.uint64)
-        self._write(self._stored_fingerprints, start, fingerprints)
-        self.fingerprints[start:stop] = fingerprints
-
-    def _write(self, array: Any, start: int, rows: NDArray[Any]) -> None:
-        for box in _boxes(self._shape, start, start + len(rows)):
-            sides = tuple(side.stop - side.start for side in box)
-            block, rows = np.split(rows, [math.prod(sides)])
-            array[box] = block.reshape(sides + block.shape[1:])
+            rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
+            write_points(array, self._shape, points, rows)
+        fingerprints = np.array(
+            [value for done in results for value in done.fingerprints], np.uint64
+        )
+        write_points(self._stored_fingerprints, self._shape, points, fingerprints)
+        self.fingerprints[points] = fingerprints
 
     def contents(self, finished: NDArray[np.bool_]) -> dict[str, Any]:
         """Return each variable in the shape of the sweep, blank where not `finished`."""
@@ -233,25 +225,3 @@ def _plain(labels: NDArray[Any]) -> NDArray[Any]:
 
 def _summary(variables: dict[str, Variable]) -> str:
     return ", ".join(f"{v.name} as {v.dtype} {v.shape}" for v in variables.values())
-
-
-def _chunk_shape(shape: tuple[int, ...], points: int) -> tuple[int, ...]:
-    """Return the shape of a block of at most `points` consecutive points, and at least one."""
-    sides = []
-    for size in reversed(shape):
-        sides.append(max(1, min(size, points)))
-        points //= size
-    return tuple(reversed(sides))
-
-
-def _boxes(shape: tuple[int, ...], start: int, stop: int) -> Iterator[tuple[slice, ...]]:
-    """Cover the flat indices from `start` to `stop` with boxes, in order."""
-    while start < stop:
-        place = [int(i) for i in np.unravel_index(start, shape)]
-        sides = [1] * len(shape)
-        for axis in reversed(range(len(shape))):
-            sides[axis] = min(shape[axis] - place[axis], (stop - start) // math.prod(sides))
-            if sides[axis] < shape[axis]:
-                break
-        yield tuple(slice(i, i + side) for i, side in zip(place, sides, strict=True))
-        start += math.prod(sides)

@@ -40,7 +40,7 @@ class StoredArray(BackendArray):
         self, array: Any, variable: Variable, fingerprints: Any, expected: NDArray[np.uint64]
     ) -> None:
         self.shape, self.dtype = array.shape, variable.dtype
-        self._array, self._blank = array, variable.blank
+        self._array, self._blank, self._is_layered = array, variable.blank, variable.layered
         self._fingerprints, self._expected = fingerprints, expected
 
     def data(self) -> Any:
@@ -66,5 +66,18 @@ class StoredArray(BackendArray):
                 f"a later sweep has replaced these results in {self._array.store.root}; "
                 "use that sweep's result, or run this one again"
             )
+        if values.size and not self._is_layered:
+            self._check_chunks(points)
         values[expected == 0] = self._blank
         return values
+
+    def _check_chunks(self, points: tuple[Any, ...]) -> None:
+        """Zarr reads a chunk that has been deleted as blank."""
+        array, expected = self._array, self._expected
+        axes = [np.arange(n)[k].reshape(-1) for n, k in zip(expected.shape, points, strict=True)]
+        finished = np.nonzero(expected[np.ix_(*axes)])
+        places = [a[k] // n for a, k, n in zip(axes, finished, array.chunks, strict=False)]
+        for place in set(zip(*(side.tolist() for side in places), strict=True)):
+            key = array.metadata.encode_chunk_key(place + (0,) * (array.ndim - len(place)))
+            if not (path := array.store.root / array.path / key).exists():
+                raise OSError(f"{path} is missing; run the sweep again to render those points")
