@@ -227,3 +227,28 @@ def test_srgb_texels_are_decoded_before_they_are_filtered():
 def test_a_likely_slip_is_explained(message, call):
     with pytest.raises(TypeError, match=message):
         call()
+
+
+@pytest.mark.parametrize("alpha_mode", ["opaque", "fade"])
+def test_multisampling_keeps_vertex_colours_within_their_range(alpha_mode):
+    ball = lp.shapes.sphere(segments=96)
+    colors = np.random.default_rng(0).choice([0.3, 0.5], (len(ball.vertices), 3))
+    item = lp.Object(ball.replace(colors=colors), lp.UnlitMaterial(alpha_mode=alpha_mode))
+    image = lp.Scene(item, background=0.4, width=48, height=48, samples=4).render(dtype=np.float32)
+    assert np.abs(image - 0.4).max() < 0.1 + 1e-6
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+def test_multisampling_reads_a_lightmap_only_within_its_chart(orthographic):
+    """Seen almost edge-on, a pixel's centre misses the quad by many texels."""
+    quad, lightmap = lp.shapes.quad(), np.pad(np.ones((18, 18, 3)), ((7, 7), (7, 7), (0, 0)))
+    mesh = quad.replace(uvs2=0.25 + quad.uvs / 2)
+    item = lp.Object(
+        mesh, lp.PhongMaterial(specular=None), lightmap=lp.Texture(lightmap, filter="bilinear")
+    )
+    place = {"eye": (4, 0.3, 0.2), "up": (0, 1, 0.2)}
+    camera = lp.Camera.orthographic(**place, size=2) if orthographic else lp.Camera.look_at(**place)
+    scene = lp.Scene(item, None, camera, background=1, width=48, height=48, samples=4)
+    frame = scene.capture("color", "alpha", dtype=np.float32)
+    assert frame["alpha"].sum() > 3
+    np.testing.assert_allclose(frame["color"], 1, atol=1e-4)

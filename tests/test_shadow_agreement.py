@@ -204,3 +204,41 @@ def test_a_large_slab_leaves_no_ghost_beside_a_small_shadow(tilt):
     scene = scaled_scene([slab, box], "directional", (-2.5, 4, -1.5), (1, 4, 3), (0, 0, 0))
     scene = scene.replace(camera=lp.Camera.orthographic((1, 4, 3), size=4))
     assert_matches(scene, "hard", visibility.of_light(scene, 0, MARGINS["hard"]))
+
+
+@pytest.mark.parametrize("kind", ["directional", "spot"])
+@pytest.mark.parametrize(
+    "camera",
+    [lp.Camera.orthographic((90, 90, 90), size=4), lp.Camera.look_at((60, 60, 60), fov=2.2)],
+    ids=["orthographic", "telephoto"],
+)
+def test_a_narrow_view_of_a_wide_town_has_sharp_shadows(kind, camera):
+    """Crates stand all over it, so no map around the small casters is fine enough."""
+    crate, places = lp.shapes.cube(), 150 * (np.indices((3, 3)).reshape(2, -1).T - 1)
+    objects = [lp.Object(crate, MATTE, lp.transform((x, 0.5, z))) for x, z in places]
+    objects.append(lp.Object(lp.shapes.plane(1000), MATTE))
+    light = light_at(kind, (2.5, 3, -2), scale=100)
+    scene = lp.Scene(objects, light, camera, width=272, height=170)
+    assert_matches(scene, "hard", visibility.of_light(scene, 0, MARGINS["hard"]))
+
+
+def test_a_trellis_finer_than_the_map_removes_its_share_of_the_light():
+    bars = np.indices((512, 512)) % 8 < 2
+    image = np.dstack([np.ones((512, 512, 3)), bars.any(axis=0)])
+    material = MATTE.replace(color_map=image, alpha_mode="cutout")
+    trellis = lp.Object(lp.shapes.plane(4), material, lp.transform((0, 3, 0), (0, 10, 0)))
+    objects = [trellis, lp.Object(samples.FLOOR, MATTE)]
+    scene = scaled_scene(objects, "directional", (0.1, 4, 0.1), (0, 1.5, 0.1), (0, 0, 0))
+    share = share_of_light(scene, "soft", shadow_resolution=101)
+    assert share.mean() == pytest.approx(1 - bars.any(axis=0).mean(), abs=0.05)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_multisampling_does_not_shade_the_floor_from_under_a_box(kind):
+    """A pixel on the crease shows both, and its centre is inside the box for one of them."""
+    box = lp.Object(lp.shapes.cube((1, 2, 1)), MATTE)
+    objects = [lp.Object(samples.FLOOR, MATTE), box]
+    scene = scaled_scene(objects, kind, (3, 4, 2), (2.4, 1.6, 3), (0.3, 0, 0.3)).replace(samples=4)
+    x, y, z = np.moveaxis(scene.capture("position")["position"], -1, 0)
+    in_front = (x > -0.3) & (z > -0.3) & (y < 0.5)
+    assert np.nanmin(share_of_light(scene, "hard")[in_front]) > 1 - 1 / 255

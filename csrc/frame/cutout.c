@@ -7,6 +7,7 @@ typedef struct {
     const Bins *bins;
     int32_t corner;
     Fragments *fragments;
+    bool is_shadow;
 } AlphaTest;
 
 static void test_alpha(void *context, uint32_t index, Covered *vectors, int count) {
@@ -22,7 +23,10 @@ static void test_alpha(void *context, uint32_t index, Covered *vectors, int coun
         store_int(f->face + v * LANES, splat_int(vectors[v].face));
     }
     fragments_close(f, count * LANES);
-    interpolate_geometry(f, surface_needs(object) & NEED_WEIGHT_STEPS);
+    interpolate_geometry(f, test->is_shadow ? 0 : surface_needs(object) & NEED_WEIGHT_STEPS);
+    /* A mipmap's mean alpha would erase a whole trellis. The shadow's own filter averages it. */
+    if (test->is_shadow)
+        memset(f->weight_steps, 0, sizeof(Steps) * count);
     surface_albedo(f);
     EACH_VECTOR (v, f)
         vectors[v].lanes &=
@@ -31,6 +35,6 @@ static void test_alpha(void *context, uint32_t index, Covered *vectors, int coun
 
 bool rasterize_with_cutouts(const Bins *bins, Tile tile, bool depth_only, Fragments *scratch,
                             Task *task) {
-    AlphaTest test = {bins, tile_corner(bins->view, tile), scratch};
+    AlphaTest test = {bins, tile_corner(bins->view, tile), scratch, depth_only};
     return tile_rasterize(bins, tile, depth_only, (Visitor){test_alpha, &test}, task);
 }

@@ -32,6 +32,10 @@ INLINE void paint_batch(Painter *painter, const Patch *patch, int samples, Brush
     if (painter->fragment_count == 0)
         return;
     fragments_close(f, painter->fragment_count);
+    if (samples > 1 && painter->shading.plan->needs & NEED_ANCHORS) {
+        store_int(f->anchor + painter->fragment_count, splat_int(CENTER_ANCHOR));
+        f->has_anchors = true;
+    }
     brush(painter, choice);
     vfloat3 *colors = patch->colors;
     vfloat *alphas = patch->alphas;
@@ -65,6 +69,19 @@ static TriangleRange start_owner(Painter *painter, int32_t triangle) {
     return (TriangleRange){first[object], first[object + 1]};
 }
 
+/* For the span just appended. As in Direct3D's centroid sampling, a pixel that is wholly covered
+ * keeps its centre, and any other takes its first covered sample. */
+INLINE void place_anchors(Painter *painter, const Span *span, int sample, int samples) {
+    uint32_t whole = span->lanes;
+    for (int s = 0; s < samples; s++)
+        whole &= span->covered[s];
+    const uint8_t *offset = painter->sample_offsets[sample];
+    vint anchors = choose_int(mask_from_bits(whole), splat_int(CENTER_ANCHOR),
+                              splat_int(offset[1] << 8 | offset[0]));
+    store_int(painter->shading.fragments.anchor + painter->fragment_count - bit_count(span->lanes),
+              compress(anchors, span->lanes));
+}
+
 /* Paints one object, and returns the first triangle of the patch that comes after it. */
 INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange range, int samples,
                             Brush *brush, int choice) {
@@ -92,6 +109,8 @@ INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange
                                mask_bits(int_equal(triangles, patch.planes[t].triangle[vector])));
                 taken[t] |= span->covered[t];
             }
+            if (samples > 1 && painter->shading.plan->needs & NEED_ANCHORS)
+                place_anchors(painter, span, s, samples);
         }
     }
     paint_batch(painter, &patch, samples, brush, choice);

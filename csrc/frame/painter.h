@@ -16,7 +16,8 @@ typedef struct {
 typedef struct Painter {
     Shading shading;
     const Draw *draws;
-    uint32_t object; /* whose fragments are in the batch */
+    const uint8_t (*sample_offsets)[2]; /* the view's */
+    uint32_t object;                    /* whose fragments are in the batch */
     uint32_t fragment_count, span_count;
     Span spans[BATCH_SIZE + 1];
 

@@ -2,60 +2,12 @@
 
 #include <math.h>
 
-#include "platform/exact_math.h"
 #include "raster/tile.h"
 #include "shade/shadow.h"
 
 /* Beyond the margin, this leaves room for the penumbra of the outermost caster. */
 enum { BORDER = SHADOW_MARGIN + 4 };
 static const double WIDEST_SPOT = 1.75; /* as a tangent; a wider one uses a cube's faces */
-
-static Box view_slice(const Camera *camera, const Affine *world_from_view, double from, double to) {
-    Box slice = EMPTY_BOX;
-    for (int corner = 0; corner < 8; corner++) {
-        double depth = corner & 4 ? to : from, w = camera->orthographic ? 1 : depth, point[3];
-        double y = ((corner & 2 ? camera->height : 0) - 0.5 - camera->cy) / camera->fy;
-        double x =
-            ((corner & 1 ? camera->width : 0) - 0.5 - camera->cx - y * camera->skew) / camera->fx;
-        affine_apply(world_from_view, (double[]){x * w, y * w, depth}, point);
-        box_add_point(&slice, point);
-    }
-    return slice;
-}
-
-ShadowStage shadow_stage(const Scene *scene, const Draw *draws) {
-    const Camera *camera = &scene->camera;
-    const Affine world_from_view = affine_inverse(&camera->view_from_world);
-    const double eye[3] = {world_from_view.m[0][3], world_from_view.m[1][3],
-                           world_from_view.m[2][3]};
-    ShadowStage stage = {scene, EMPTY_BOX};
-    Box seen = EMPTY_BOX;
-    double nearest = INFINITY;
-    for (uint32_t k = 0; k < scene->objects->count; k++) {
-        const Object *object = &scene->objects->items[k];
-        if (object_takes_shadows(object))
-            box_add_box(&stage.receivers, &object->bounds);
-        if (object_takes_shadows(object) && draws[k].mesh) {
-            box_add_box(&seen, &object->bounds);
-            nearest = MIN(box_distance(&object->bounds, eye), nearest);
-        }
-    }
-    if (box_is_empty(&seen))
-        return stage;
-    stage.nearest = nearest;
-    Box depths = box_transformed(&seen, &camera->view_from_world);
-    double from = MAX(depths.low[2], camera->near_depth),
-           to = MIN(depths.high[2], camera->far_depth);
-    /* From inside an object's bounds, there is no telling how near its surface is. */
-    nearest = nearest > 0 ? MAX(nearest, to / 65536) : to / 256;
-    double ratio = to > 108 * nearest ? exact_pow(to / (4 * nearest), 1.0 / (MOST_SLICES - 1)) : 3;
-    do {
-        Box slice = view_slice(camera, &world_from_view, from, to);
-        stage.slices[stage.slice_count++] = box_intersection(&slice, &seen);
-        to /= ratio;
-    } while (!camera->orthographic && stage.slice_count < MOST_SLICES && to > 2 * nearest);
-    return stage;
-}
 
 /* Whether a flat object has the light and every receiver on one side, as a floor has. */
 static bool is_backdrop(const ShadowStage *stage, const Light *light, const Object *object) {
@@ -240,7 +192,7 @@ static int fit_outlook(Outlook *outlook, ShadowWindow *windows, int count) {
     Box coarser = whole;
     const int pixels = MAX(stage->scene->camera.width, stage->scene->camera.height);
     for (int k = 0; k < stage->slice_count; k++) {
-        Box seen = window_around(box_transformed(&stage->slices[k], &outlook->view_from_world),
+        Box seen = window_around(slice_transformed(&stage->slices[k], &outlook->view_from_world),
                                  outlook->limit);
         Box finer = box_intersection(&seen, &whole);
         bool is_blocky = texel_size(outlook, &coarser) > window_size(&seen) / pixels;

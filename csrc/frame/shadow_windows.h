@@ -5,23 +5,9 @@
  * the sharpness: around the smaller casters, and around the part of the view near the eye. */
 #pragma once
 
-#include "raster/view.h"
-#include "scene/scene.h"
+#include "frame/shadow_stage.h"
 
-enum {
-    MOST_SLICES = 4,
-    MOST_SIZE_CLASSES = 2,
-    MOST_WINDOWS = 6 * (1 + MOST_SIZE_CLASSES + MOST_SLICES)
-};
-
-/* What all lights' windows are fitted to. */
-typedef struct {
-    const Scene *scene;
-    Box receivers;
-    double nearest; /* from the eye to the bounds of a receiver in view */
-    int slice_count;
-    Box slices[MOST_SLICES]; /* of the view, each ending nearer than the last */
-} ShadowStage;
+enum { MOST_SIZE_CLASSES = 2, MOST_WINDOWS = 6 * (1 + MOST_SIZE_CLASSES + MOST_SLICES) };
 
 typedef struct {
     Camera camera;
@@ -34,8 +20,6 @@ typedef struct {
     uint32_t count;
     uint32_t *objects;
 } Casters;
-
-ShadowStage shadow_stage(const Scene *scene, const Draw *draws) PER_ISA(shadow_stage);
 
 /* `room` must be able to hold every object's number. */
 Casters find_casters(const ShadowStage *stage, const Light *light, uint32_t *room)

@@ -96,6 +96,7 @@ static void shade_tile(TileJob *job, bool is_drawn) {
     const TilePass *pass = job->pass;
     const Visibility *visibility = pass->visibility;
     job->painter->shading.fragments.slack = slack_for_samples(visibility->view.samples);
+    job->painter->sample_offsets = visibility->view.sample_offsets;
     size_t blended =
         sort_blended_faces(job->painter, visibility, job->tile, pass->task, pass->arena);
     for (int k = 0; k < job->patch_count; k++) {

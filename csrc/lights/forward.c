@@ -20,7 +20,7 @@ static void start_with_indirect_light(Shading *restrict s) {
     if (indirect->is_flat || s->plan->indirect_scale == 0) {
         fill3(f, s->diffuse, scale3(splat3(indirect->sh[0]), scale));
     } else if (indirect->term == TERM_LIGHTMAP) {
-        sample_map(f, &f->object->lightmap);
+        sample_lightmap(f);
         EACH_VECTOR (v, f)
             s->diffuse[v] = scale3(xyz(f->texels[v]), scale);
     } else {

@@ -49,7 +49,7 @@ static void add_pixel_light(const Lighting *lighting, ObjectLighting *plan, uint
     spheres->index[lane] = (int32_t)light;
     plan->last_share = share;
     plan->has_local_lights |= placed->source->type != LIGHT_DIRECTIONAL;
-    plan->needs |= placed->shadow ? NEED_FACE_NORMAL : 0;
+    plan->needs |= placed->shadow ? NEED_FACE_NORMAL | NEED_ANCHORS : 0;
 }
 
 static void plan_pixel_lights(const Planning *work, const Tiers *tiers, ObjectLighting *plan) {

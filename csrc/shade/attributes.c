@@ -28,6 +28,26 @@ void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 
         interpolate_width(f, rows, 4, out);
 }
 
+void interpolate_colors(const Fragments *f, const float *colors, vfloat4 *out) {
+    Gradients g;
+    gather_gradients(f, colors, 4, &g);
+    interpolate_gradients(f, &g, 4, &out->x, 4);
+    const bool extrapolates = f->slack >= 1; /* as only multisampling does */
+    for (int part = 0; extrapolates && part < 4; part++) {
+        vfloat low = splat(0), high = low;
+        EACH_VECTOR (v, f) {
+            if (has_new_faces(f, v)) {
+                vfloat first = pick(f, g.first[part], v), edge_1 = pick(f, g.edge_1[part], v),
+                       edge_2 = pick(f, g.edge_2[part], v);
+                low = first + vmin(vmin(edge_1, edge_2), splat(0));
+                high = first + vmax(vmax(edge_1, edge_2), splat(0));
+            }
+            vfloat *value = &out[v].x + part;
+            *value = vmin(vmax(*value, low), high);
+        }
+    }
+}
+
 INLINE vfloat2 uv_from(vfloat2 first, vfloat2 edge_1, vfloat2 edge_2, vfloat2 weights) {
     return (vfloat2){weigh(first.u, edge_1.u, edge_2.u, weights),
                      weigh(first.v, edge_1.v, edge_2.v, weights)};
@@ -37,10 +57,7 @@ INLINE vfloat2 pick2(const Fragments *f, FacetColumn columns[2], int v) {
     return (vfloat2){pick(f, columns[0], v), pick(f, columns[1], v)};
 }
 
-void interpolate_uv(Fragments *restrict f, int uv_set) {
-    if (f->uv_set == uv_set)
-        return;
-    f->uv_set = uv_set;
+static void weigh_uvs(Fragments *f, int uv_set, const vfloat2 *weights) {
     const float *rows = f->mesh->attributes[ATTRIBUTE_UV + uv_set];
     const vfloat2 zero = {0};
     vfloat2 first = zero, edge_1 = zero, edge_2 = zero;
@@ -51,8 +68,19 @@ void interpolate_uv(Fragments *restrict f, int uv_set) {
         if (rows && has_new_faces(f, v))
             first = pick2(f, g.first, v), edge_1 = pick2(f, g.edge_1, v),
             edge_2 = pick2(f, g.edge_2, v);
-        f->uv[v] = uv_from(first, edge_1, edge_2, f->weights[v]);
+        f->uv[v] = uv_from(first, edge_1, edge_2, weights[v]);
         f->uv_steps[v] = (Steps){uv_from(zero, edge_1, edge_2, f->weight_steps[v].per_x),
                                  uv_from(zero, edge_1, edge_2, f->weight_steps[v].per_y)};
     }
+}
+
+void interpolate_uv(Fragments *f, int uv_set) {
+    if (f->uv_set != uv_set)
+        weigh_uvs(f, uv_set, f->weights);
+    f->uv_set = uv_set;
+}
+
+void interpolate_anchored_uv(Fragments *f, int uv_set) {
+    weigh_uvs(f, uv_set, f->has_anchors ? f->anchor_weights : f->weights);
+    f->uv_set = -1;
 }

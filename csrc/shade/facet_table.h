@@ -12,7 +12,7 @@ typedef struct {
     FacetColumn first[4], edge_1[4], edge_2[4];
 } Gradients;
 
-/* The fields of a RayTest in interpolate.c, and what else depends only on a triangle's shape. */
+/* The fields of a RayTest in ray_test.h, and what else depends only on a triangle's shape. */
 typedef struct {
     FacetColumn to_u[3], to_v[3], inward[3], height, first[3];
     FacetColumn face_normal[3], side, level_depth;

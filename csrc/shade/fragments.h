@@ -16,7 +16,10 @@ typedef enum {
     NEED_SIDE = 1 << 2,
     NEED_FACE_NORMAL = 1 << 3,
     NEED_DEPTH = 1 << 4,
+    NEED_ANCHORS = 1 << 5,
 } Need;
+
+enum { CENTER_ANCHOR = 128 << 8 | 128 };
 
 typedef struct {
     const Viewpoint *viewpoint;
@@ -29,6 +32,15 @@ typedef struct {
     int vectors;
     _Alignas(CACHE_LINE) int32_t pixel[BATCH_SIZE + 2 * LANES]; /* row << 16 | column */
     int32_t face[BATCH_SIZE + 2 * LANES];
+
+    /* With multisampling, a pixel's centre can lie off the triangle, or behind a wall that meets
+     * it. Shadows and lightmaps are then read at an anchor: a sample where the triangle really
+     * shows. */
+    bool has_anchors;
+    _Alignas(
+        CACHE_LINE) int32_t anchor[BATCH_SIZE + 2 * LANES]; /* y << 8 | x, in 256ths of a pixel */
+    vfloat3 anchor_position[BATCH_VECTORS];
+    vfloat2 anchor_weights[BATCH_VECTORS];
 
     /* From interpolate.h. */
     Facets facets;
@@ -73,6 +85,7 @@ INLINE void fragments_set_object(Fragments *f, const Object *object, const Mesh 
 INLINE void fragments_close(Fragments *f, uint32_t count) {
     f->vectors = (int)ceil_divide(count, LANES);
     f->uv_set = -1;
+    f->has_anchors = false;
     f->footprints.sampler = NULL;
     if (count % LANES) {
         store_int(f->pixel + count, splat_int(f->pixel[count - 1]));

@@ -3,10 +3,7 @@
 #include <math.h>
 
 #include "scene/mesh_lanes.h"
-
-typedef struct {
-    vfloat3 first, edge_1, edge_2;
-} Triangle;
+#include "shade/ray_test.h"
 
 INLINE Triangle place_triangles(const Fragments *f, const vint corners[3]) {
     vfloat3 p[3];
@@ -24,29 +21,6 @@ INLINE Triangle triangles_under(const Fragments *f, int v) {
     vint corners[3];
     gather_corners(f->mesh, (const vint *)f->face + v, corners);
     return place_triangles(f, corners);
-}
-
-/* A triangle made ready to meet rays (Moeller and Trumbore, 1997). What does not vary from ray to
- * ray is folded in: the origin in perspective, and otherwise the direction. */
-typedef struct {
-    vfloat3 to_u, to_v, inward; /* `inward` is edge_2 x edge_1 */
-    vfloat height;              /* inward . first, or inward . direction if orthographic */
-    vfloat3 first;              /* only if orthographic */
-} RayTest;
-
-INLINE RayTest aim_at(const Fragments *f, const Triangle *t, bool orthographic) {
-    vfloat3 fixed = orthographic ? splat3(f->viewpoint->forward) : t->first,
-            inward = cross(t->edge_2, t->edge_1);
-    return (RayTest){cross(fixed, t->edge_2), cross(t->edge_1, fixed), inward, dot(inward, fixed),
-                     t->first};
-}
-
-INLINE vfloat3 normal_toward_eye(const RayTest *t) {
-    vfloat3 size = abs3(t->inward);
-    vfloat largest = vmax(vmax(size.x, size.y), vmax(size.z, splat(0x1p-120f)));
-    /* Scaled first, since the square of an area soon leaves a float's range. */
-    return normalize(
-        scale3(t->inward, choose(less(t->height, splat(0)), splat(1), splat(-1)) / largest));
 }
 
 INLINE vfloat side_seen(const Object *object, const RayTest *t) {
@@ -67,7 +41,7 @@ INLINE void set_up_shapes(Fragments *restrict f, bool orthographic, uint32_t nee
     ShapeColumns *columns = &f->facets.shapes;
     EACH_FACET_VECTOR (k, f) {
         const Triangle triangle = place_triangles(f, f->facets.corners[k]);
-        const RayTest t = aim_at(f, &triangle, orthographic);
+        const RayTest t = aim_at(f->viewpoint, &triangle, orthographic);
         put3(columns->to_u, k, t.to_u);
         put3(columns->to_v, k, t.to_v);
         put3(columns->inward, k, t.inward);
@@ -83,49 +57,65 @@ INLINE void set_up_shapes(Fragments *restrict f, bool orthographic, uint32_t nee
     }
 }
 
+INLINE RayTest pick_ray_test(Fragments *f, int v, bool orthographic) {
+    ShapeColumns *columns = &f->facets.shapes;
+    RayTest t = {pick3(f, columns->to_u, v), pick3(f, columns->to_v, v),
+                 pick3(f, columns->inward, v), pick(f, columns->height, v)};
+    if (orthographic)
+        t.first = pick3(f, columns->first, v);
+    return t;
+}
+
 /* Snapping and multisampling can give a triangle a pixel whose centre it misses, by any amount if
  * it is seen edge-on. Such a hit is moved onto the triangle. */
 static NOINLINE void pull_inside(Fragments *f, int v, vmask strays) {
     const Triangle t = triangles_under(f, v);
-    vfloat2 *weights = &f->weights[v], inside = {saturate(weights->u), saturate(weights->v)};
-    vfloat total = vmax(inside.u + inside.v, splat(1));
-    *weights = (vfloat2){choose(strays, inside.u / total, weights->u),
-                         choose(strays, inside.v / total, weights->v)};
+    vfloat2 *weights = &f->weights[v], inside = weights_inside(*weights);
+    *weights =
+        (vfloat2){choose(strays, inside.u, weights->u), choose(strays, inside.v, weights->v)};
     vfloat3 position = along3(t.edge_2, weights->v, along3(t.edge_1, weights->u, t.first));
     f->position[v] = choose3(strays, position, f->position[v]);
     f->depth[v] = choose(strays, dot(splat3(f->viewpoint->depth_row), position), f->depth[v]);
 }
 
-INLINE vfloat2 weight_step(const RayTest *t, vfloat2 weights, vfloat per_slant,
-                           const float ray_step[3], bool orthographic) {
-    vfloat3 step = splat3(ray_step);
-    vfloat slant_step = orthographic ? splat(0) : dot(t->inward, step);
-    return (vfloat2){vfma(-weights.u, slant_step, dot(step, t->to_u)) * per_slant,
-                     vfma(-weights.v, slant_step, dot(step, t->to_v)) * per_slant};
-}
-
 /* Returns the lanes that meet their triangle, or nearly. */
 INLINE vmask meet_rays(Fragments *restrict f, const Viewpoint *viewpoint, const RayTest *t, int v,
                        bool orthographic, uint32_t needs) {
-    vfloat3 ray = pixel_rays(viewpoint, fragment_pixels(f, v));
-    vfloat3 probe = orthographic ? sub3(ray, t->first) : ray;
-    vfloat per_slant = 1.0f / (orthographic ? t->height : dot(t->inward, ray));
-    vfloat depth = (orthographic ? -dot(t->inward, probe) : t->height) * per_slant;
-    vfloat2 weights = f->weights[v] =
-        (vfloat2){dot(probe, t->to_u) * per_slant, dot(probe, t->to_v) * per_slant};
-    f->position[v] =
-        orthographic ? along3(splat3(viewpoint->forward), depth, ray) : scale3(ray, depth);
+    const Hit hit =
+        meet_plane(viewpoint, t, pixel_rays(viewpoint, fragment_pixels(f, v)), orthographic);
+    f->weights[v] = hit.weights;
+    f->position[v] = hit.position;
     if (needs & NEED_DEPTH)
-        f->depth[v] = depth;
+        f->depth[v] = hit.depth;
     if (needs & NEED_WEIGHT_STEPS)
         f->weight_steps[v] =
-            (Steps){weight_step(t, weights, per_slant, viewpoint->ray_per_x, orthographic),
-                    weight_step(t, weights, per_slant, viewpoint->ray_per_y, orthographic)};
+            (Steps){weight_step(t, hit.weights, hit.per_slant, viewpoint->ray_per_x, orthographic),
+                    weight_step(t, hit.weights, hit.per_slant, viewpoint->ray_per_y, orthographic)};
+    return is_on_triangle(&hit, f->slack, orthographic);
+}
 
-    /* The weight that is NaN if any is goes last, where vmin passes it on. */
-    vfloat least = vmin(vmin(weights.u, weights.v), 1.0f - weights.u - weights.v);
-    vmask near_enough = less(splat(-f->slack), least);
-    return orthographic ? near_enough : near_enough & less(splat(0), depth);
+static NOINLINE void locate_anchors(Fragments *restrict f) {
+    const Viewpoint *viewpoint = f->viewpoint;
+    const bool orthographic = viewpoint->orthographic;
+    RayTest t = {0};
+    EACH_VECTOR (v, f) {
+        if (has_new_faces(f, v))
+            t = pick_ray_test(f, v, orthographic);
+        const vint anchors = ((const vint *)f->anchor)[v];
+        vfloat right = scale_add(to_float(anchors & 255), 1.0f / 256, -0.5f),
+               down = scale_add(to_float(anchors >> 8), 1.0f / 256, -0.5f);
+        vfloat3 ray = along3(splat3(viewpoint->ray_per_y), down,
+                             pixel_rays(viewpoint, fragment_pixels(f, v)));
+        const Hit hit = meet_plane(viewpoint, &t, along3(splat3(viewpoint->ray_per_x), right, ray),
+                                   orthographic);
+        vmask is_centered = int_equal(anchors, splat_int(CENTER_ANCHOR));
+        /* On a sliver, snapping alone can take the hit far away. */
+        vmask is_usable = is_on_triangle(&hit, 0.25f, orthographic) & mask_not(is_centered);
+        f->anchor_position[v] = choose3(is_usable, hit.position, f->position[v]);
+        vfloat2 inside = weights_inside(hit.weights);
+        f->anchor_weights[v] = (vfloat2){choose(is_centered, f->weights[v].u, inside.u),
+                                         choose(is_centered, f->weights[v].v, inside.v)};
+    }
 }
 
 INLINE void copy_face_values(Fragments *restrict f, uint32_t needs) {
@@ -144,16 +134,12 @@ INLINE void copy_face_values(Fragments *restrict f, uint32_t needs) {
 }
 
 INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) {
-    ShapeColumns *columns = &f->facets.shapes;
     if (!f->facets.is_set_up)
         set_up_shapes(f, orthographic, needs);
     const Viewpoint viewpoint = *f->viewpoint;
     vmask hits[BATCH_VECTORS], all_hit = first_lanes(LANES);
     for (int v = 0, vectors = f->vectors; v < vectors;) {
-        RayTest t = {pick3(f, columns->to_u, v), pick3(f, columns->to_v, v),
-                     pick3(f, columns->inward, v), pick(f, columns->height, v)};
-        if (orthographic)
-            t.first = pick3(f, columns->first, v);
+        const RayTest t = pick_ray_test(f, v, orthographic);
         const int end = end_of_run(f, v);
         do
             all_hit &= hits[v] = meet_rays(f, &viewpoint, &t, v, orthographic, needs);
@@ -169,7 +155,7 @@ INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) 
 /* Where the mesh's normals are zero or cancel, the face's own stands in. */
 static NOINLINE void mend_normal(Fragments *f, int v, vmask usable) {
     const Triangle triangle = triangles_under(f, v);
-    const RayTest t = aim_at(f, &triangle, f->viewpoint->orthographic);
+    const RayTest t = aim_at(f->viewpoint, &triangle, f->viewpoint->orthographic);
     f->normal[v] = choose3(usable, f->normal[v], normal_toward_eye(&t));
 }
 
@@ -233,6 +219,8 @@ void interpolate_geometry(Fragments *f, uint32_t needs) {
         locate_as(f, false, 0);
     else
         locate_as(f, false, needs);
+    if (f->has_anchors)
+        locate_anchors(f);
     if (needs & NEED_NORMAL)
         interpolate_normals(f);
     f->facets.is_set_up = true;

@@ -12,8 +12,14 @@ void interpolate_geometry(Fragments *f, uint32_t needs) PER_ISA(interpolate_geom
 void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out)
     PER_ISA(interpolate_rows);
 
+/* RGBA. Where a pixel's centre may lie far off its triangle, the corners' colours bound it. */
+void interpolate_colors(const Fragments *f, const float *colors, vfloat4 *out)
+    PER_ISA(interpolate_colors);
+
 /* Fills `uv` and `uv_steps`, unless they hold this set already. Needs the weights' steps. */
 void interpolate_uv(Fragments *f, int uv_set) PER_ISA(interpolate_uv);
+/* The same at the anchors, if there are any. */
+void interpolate_anchored_uv(Fragments *f, int uv_set) PER_ISA(interpolate_anchored_uv);
 
 /* A normal of the mesh, on world axes and of unit length. */
 INLINE vfloat3 world_normal(const Object *object, vfloat3 normal) {

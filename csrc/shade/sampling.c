@@ -73,3 +73,11 @@ void sample_map(Fragments *f, const Sampler *sampler) {
     }
     filter_footprints(sampler, &f->footprints, f->vectors, f->texels);
 }
+
+void sample_lightmap(Fragments *f) {
+    const Sampler *sampler = &f->object->lightmap;
+    interpolate_anchored_uv(f, sampler->uv_set);
+    find_footprints(sampler, f->uv, f->uv_steps, f->vectors, &f->footprints);
+    filter_footprints(sampler, &f->footprints, f->vectors, f->texels);
+    f->footprints.sampler = NULL; /* no other map is read at the anchors */
+}

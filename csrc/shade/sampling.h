@@ -9,3 +9,4 @@ void sample_texture(const Sampler *sampler, const vfloat2 *uv, int count, vfloat
 
 /* Samples a map at the fragments' own coordinates, into `texels`. */
 void sample_map(Fragments *f, const Sampler *sampler) PER_ISA(sample_map);
+void sample_lightmap(Fragments *f) PER_ISA(sample_lightmap);

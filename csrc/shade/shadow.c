@@ -116,8 +116,9 @@ INLINE void look_up(const Shadow *shadow, const ShadowMap *map, const Fragments 
                     vmask *restrict open, vfloat *restrict out, bool soft) {
     Taps taps[BATCH_VECTORS];
     VectorSet inside = 0;
+    const vfloat3 *positions = f->has_anchors ? f->anchor_position : f->position;
     EACH_VECTOR (v, f) {
-        vfloat3 place = transform_point(map->map_from_eye, f->position[v]);
+        vfloat3 place = transform_point(map->map_from_eye, positions[v]);
         vfloat w = map->orthographic ? splat(1) : place.z;
         vmask held = open[v] & within_margin(place.x, w, map->width) &
                      within_margin(place.y, w, map->height);

@@ -9,7 +9,7 @@ uint32_t surface_needs(const Object *object) {
     bool has_maps = object->lightmap.texture;
     for (int slot = 0; slot < MAP_COUNT; slot++)
         has_maps |= material->maps[slot].texture != NULL;
-    return (has_maps ? NEED_WEIGHT_STEPS : 0) |
+    return (has_maps ? NEED_WEIGHT_STEPS : 0) | (object->lightmap.texture ? NEED_ANCHORS : 0) |
            (material->maps[MAP_NORMAL].texture ? NEED_NORMAL | NEED_SIDE : 0);
 }
 
@@ -33,7 +33,7 @@ void surface_albedo(Fragments *f) {
         tint_albedo(f);
     }
     if (vertex_colors) {
-        interpolate_rows(f, vertex_colors, 4, f->texels);
+        interpolate_colors(f, vertex_colors, f->texels);
         tint_albedo(f);
     }
 }

@@ -1,0 +1,73 @@
+/* Where pixels' rays meet triangles, one pair in each lane. */
+#pragma once
+
+#include "shade/batch.h"
+#include "shade/viewpoint.h"
+
+typedef struct {
+    vfloat3 first, edge_1, edge_2;
+} Triangle;
+
+/* A triangle made ready to meet rays (Moeller and Trumbore, 1997). What does not vary from ray to
+ * ray is folded in: the origin in perspective, and otherwise the direction. */
+typedef struct {
+    vfloat3 to_u, to_v, inward; /* `inward` is edge_2 x edge_1 */
+    vfloat height;              /* inward . first, or inward . direction if orthographic */
+    vfloat3 first;              /* only if orthographic */
+} RayTest;
+
+INLINE RayTest aim_at(const Viewpoint *viewpoint, const Triangle *t, bool orthographic) {
+    vfloat3 fixed = orthographic ? splat3(viewpoint->forward) : t->first,
+            inward = cross(t->edge_2, t->edge_1);
+    return (RayTest){cross(fixed, t->edge_2), cross(t->edge_1, fixed), inward, dot(inward, fixed),
+                     t->first};
+}
+
+INLINE vfloat3 normal_toward_eye(const RayTest *t) {
+    vfloat3 size = abs3(t->inward);
+    vfloat largest = vmax(vmax(size.x, size.y), vmax(size.z, splat(0x1p-120f)));
+    /* Scaled first, since the square of an area soon leaves a float's range. */
+    return normalize(
+        scale3(t->inward, choose(less(t->height, splat(0)), splat(1), splat(-1)) / largest));
+}
+
+typedef struct {
+    vfloat per_slant, depth;
+    vfloat2 weights;
+    vfloat3 position;
+} Hit;
+
+/* `ray` is as pixel_rays gives it. */
+INLINE Hit meet_plane(const Viewpoint *viewpoint, const RayTest *t, vfloat3 ray,
+                      bool orthographic) {
+    vfloat3 probe = orthographic ? sub3(ray, t->first) : ray;
+    vfloat per_slant = 1.0f / (orthographic ? t->height : dot(t->inward, ray));
+    vfloat depth = (orthographic ? -dot(t->inward, probe) : t->height) * per_slant;
+    return (Hit){per_slant,
+                 depth,
+                 {dot(probe, t->to_u) * per_slant, dot(probe, t->to_v) * per_slant},
+                 orthographic ? along3(splat3(viewpoint->forward), depth, ray)
+                              : scale3(ray, depth)};
+}
+
+INLINE vmask is_on_triangle(const Hit *hit, float slack, bool orthographic) {
+    const vfloat2 weights = hit->weights;
+    /* The weight that is NaN if any is goes last, where vmin passes it on. */
+    vfloat least = vmin(vmin(weights.u, weights.v), 1.0f - weights.u - weights.v);
+    vmask near_enough = less(splat(-slack), least);
+    return orthographic ? near_enough : near_enough & less(splat(0), hit->depth);
+}
+
+INLINE vfloat2 weights_inside(vfloat2 weights) {
+    vfloat2 inside = {saturate(weights.u), saturate(weights.v)};
+    vfloat total = vmax(inside.u + inside.v, splat(1));
+    return (vfloat2){inside.u / total, inside.v / total};
+}
+
+INLINE vfloat2 weight_step(const RayTest *t, vfloat2 weights, vfloat per_slant,
+                           const float ray_step[3], bool orthographic) {
+    vfloat3 step = splat3(ray_step);
+    vfloat slant_step = orthographic ? splat(0) : dot(t->inward, step);
+    return (vfloat2){vfma(-weights.u, slant_step, dot(step, t->to_u)) * per_slant,
+                     vfma(-weights.v, slant_step, dot(step, t->to_v)) * per_slant};
+}
