@@ -137,3 +137,11 @@ def test_a_sheet_of_thumbnails_does_not_hold_every_full_frame(tmp_path):
     assert peak < stored.nbytes / 3
     whole = lp.contact_sheet(stored.values[:, 0], cell_size=16)
     assert np.abs(sheet.astype(int) - whole).mean() < 3
+
+
+def test_float_images_are_each_drawn_in_their_own_colour_space():
+    spaces = ["gamma", "linear"]
+    floats, levels = (lp.sweep(build(), color_space=spaces, dtype=t) for t in ("f4", "u1"))
+    for chosen in (slice(None), 0):
+        sheets = [lp.contact_sheet(images[chosen]).astype(int) for images in (floats, levels)]
+        assert np.abs(sheets[0] - sheets[1]).max() <= 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -127,10 +128,16 @@ def _labelled_stack(array: Any, captioned: bool) -> Stack:
     if not dims:
         raise ValueError(f"images must have the dimensions row and column, got {array.dims}")
     leading = [dim for dim in array.dims if dim not in dims]
-    gamma = array.attrs.get("color_space") == "gamma"
-    drawn = _pictures(_buffer_name(array), array.transpose(*leading, *dims), len(leading), gamma)
+    grid = {dim: array.sizes[dim] for dim in leading}
+    draw = partial(_pictures, _buffer_name(array), array.transpose(*leading, *dims), len(leading))
+    spaces = array.coords.get("color_space")
+    if spaces is None or not set(spaces.values.flat) <= {"gamma", "linear"}:
+        drawn = draw(gamma=array.attrs.get("color_space") == "gamma")
+    else:
+        is_gamma = np.reshape(spaces.variable.set_dims(grid).values == "gamma", (-1, 1, 1, 1))
+        drawn = np.where(is_gamma, draw(gamma=True), draw(gamma=False))
     captions = _captions(array, leading) if captioned and leading else None
-    return Stack(drawn, captions, tuple(array.sizes[dim] for dim in leading))
+    return Stack(drawn, captions, tuple(grid.values()))
 
 
 def _buffer_name(array: Any) -> str:
