@@ -147,6 +147,42 @@ def test_an_opacity_map_cuts_holes(painted, write):
     assert_array_equal(scene.capture("alpha")["alpha"][8::16, 8::16], [[1, 0], [0, 1]])
 
 
+@pytest.mark.parametrize(
+    ("option", "solid", "hole"),
+    [
+        ("", (255, 255, 255, 255), (0, 0, 0, 255)),
+        ("", (0, 0, 0, 255), (255, 255, 255, 0)),
+        ("-imfchan r", (255, 0, 0, 0), (0, 255, 255, 255)),
+        ("-imfchan g", (0, 255, 0, 0), (255, 0, 255, 255)),
+        ("-imfchan b", (0, 0, 255), (255, 255, 0)),
+        ("-imfchan l", (200, 255, 255, 0), (0, 0, 90, 255)),
+        ("-imfchan m -s 1 1 1", (0, 0, 0, 255), (255, 255, 255, 0)),
+    ],
+)
+def test_the_channel_that_an_opacity_map_reads(painted, write, option, solid, hole):
+    write("mask.png", png(enlarged([[solid, hole], [hole, solid]])))
+    scene = facing_square(painted(f"map_Kd four colours.png\nmap_d {option} mask.png"), 32)
+    assert_array_equal(scene.capture("alpha")["alpha"][8::16, 8::16], [[1, 0], [0, 1]])
+
+
+def test_roughness_and_metal_may_share_an_image(painted, write):
+    write("both.png", png([[(10, 20, 30)]]))
+    got = painted("map_Pr -imfchan b both.png\nmap_Pm -imfchan g both.png").objects[0].material
+    assert got.metallic_roughness_map.image[0, 0, 1:].tolist() == [30, 20]
+
+
+def test_an_opacity_map_that_is_placed_apart_is_named(painted):
+    with pytest.warns(UserWarning, match="-s, -o and -clamp of a map_d"):
+        painted("map_Kd -s 4 4 four colours.png\nmap_d four colours.png")
+
+
+@pytest.mark.parametrize("comment", ["# from C:\\models\\", "g a # from C:\\models\\"])
+def test_a_backslash_does_not_continue_a_comment(painted, write, comment):
+    scene = lp.load(write("b.obj", f"{comment}\n{CORNERS}f 1 2 3\n"))
+    assert_array_equal(triangles(scene), [[(0, 0, 0), (1, 0, 0), (1, 1, 0)]])
+    assert painted(f"{comment}\nKd 1 \\\n0 0").objects[0].material.color == (1, 0, 0)
+
+
 def test_bump_means_a_normal_map_or_a_height_map(painted, write):
     write("normals.png", png([[(128, 128, 255)]]))
     write("heights.png", png([[90]]))

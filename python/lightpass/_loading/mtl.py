@@ -23,6 +23,18 @@ _NORMAL_MAPS = ("norm", "map_bump", "bump")
 _DRAWN_MAPS = {"map_kd", "map_ke", "map_d", "map_pr", "map_pm", *_NORMAL_MAPS}
 # A highlight this broad would veil the whole surface; exporters write Ns 0 to mean matte.
 _MATTE_SHININESS = 10.0
+_LUMA = (0.2126, 0.7152, 0.0722)
+_COMMENT_WITH_BACKSLASH = re.compile(r"(?m)^([^#\n]*+#.*)\\$")
+
+
+def join_continued(text: str) -> str:
+    """Join each line that ends in a backslash to the next, unless it holds a comment.
+
+    Comments often end in a Windows folder. Every character keeps its offset.
+    """
+    if "\\\n" not in text:
+        return text
+    return _COMMENT_WITH_BACKSLASH.sub(r"\1 ", text).replace("\\\n", "  ")
 
 
 def without_comment(argument: str) -> str:
@@ -63,7 +75,7 @@ class Library:
 
     def _read(self, path: Path) -> None:
         statements: dict[str, str] = {}
-        text = files.decode_text(path.read_bytes()).replace("\\\n", " ")
+        text = join_continued(files.decode_text(path.read_bytes()))
         for keyword, argument in re.findall(r"(?m)^[ \t]*(\w+)(.*)", text):
             if keyword.lower() == "newmtl":
                 definition = _Definition(path, self._images, self._omitted)
@@ -109,7 +121,9 @@ class _Definition:
         alpha = _saturate(self._number("d", 1 - self._number("tr", 0) or 1))
         mode = "auto"
         if mask is not None:
-            opacity = _channel(mask, -1 if mask.image.shape[2] in (2, 4) else 0)
+            opacity = self._scalar("map_d", mask, "m" if _has_holes(mask) else "r")
+            if color_map is not None and not _are_placed_alike(color_map, mask):
+                self._omitted.add("the -s, -o and -clamp of a map_d that differ from map_Kd's")
             rgb = [None if color_map is None else _channel(color_map, k) for k in range(3)]
             color_map = (color_map or mask).replace(image=_merge([*rgb, opacity]))
             is_stencil = np.mean((opacity > 25) & (opacity < 230)) < 0.1
@@ -141,9 +155,23 @@ class _Definition:
             "metallic": 1 if metal else _saturate(self._number("pm", 0)),
         }
         if sampler := rough or metal:
-            image = _merge([None, *(t if t is None else _channel(t, 0) for t in (rough, metal))])
+            maps = {"map_pr": rough, "map_pm": metal}
+            image = _merge([None, *(t and self._scalar(key, t, "r") for key, t in maps.items())])
             settings["metallic_roughness_map"] = sampler.replace(image=image)
         return settings
+
+    def _scalar(self, keyword: str, texture: Texture, default: str) -> Array:
+        """Return the channel that -imfchan names: r, g, b, m for matte or l for luminance."""
+        letter = _split_options(self.statements[keyword])[0].get("imfchan", default).lower()
+        if letter == "l":
+            luma = sum(share * _channel(texture, k) for k, share in enumerate(_LUMA))
+            return np.asarray(np.rint(luma), np.uint8)
+        if letter not in ("r", "g", "b", "m"):
+            self._omitted.add(f"-imfchan {letter}")
+            letter = default
+        if letter == "m":  # an image with no alpha is itself the matte
+            return _channel(texture, -1 if _has_alpha(texture) else 0)
+        return _channel(texture, "rgb".index(letter))
 
     def _numbers(self, keyword: str, default: float) -> list[float]:
         if (argument := self.statements.get(keyword)) is None:
@@ -194,9 +222,23 @@ def _saturate(value: float) -> float:
     return min(max(value, 0), 1)
 
 
+def _has_alpha(texture: Texture) -> bool:
+    return texture.image.shape[2] in (2, 4)
+
+
+def _has_holes(texture: Texture) -> bool:
+    """Paint programs often save a grey mask with an alpha that is opaque throughout."""
+    return _has_alpha(texture) and bool(_channel(texture, -1).min() < 255)
+
+
+def _are_placed_alike(a: Texture, b: Texture) -> bool:
+    matrices = (np.eye(2, 3) if t.transform is None else t.transform for t in (a, b))
+    return a.wrap == b.wrap and np.array_equal(*matrices)
+
+
 def _channel(texture: Texture, index: int) -> Array:
     """Return one channel as bytes. A grey image serves for red, green and blue."""
-    plane = texture.image[..., min(index, texture.image.shape[2] - 1)]
+    plane = texture.image[..., index if texture.image.shape[2] > 2 else min(index, 0)]
     if plane.dtype.kind == "f":
         return np.asarray(np.rint(plane.clip(0, 1) * 255), np.uint8)
     return np.asarray(plane >> 8 * (plane.itemsize - 1), np.uint8)

@@ -18,7 +18,7 @@ from . import files
 from .algebra import Array
 from .meshes import Attribute, build_mesh, check_indices, compact, complete_normals, srgb_bytes
 from .model import Model, plain_material
-from .mtl import Library, without_comment
+from .mtl import Library, join_continued, without_comment
 from .polygons import triangulate
 
 # A run of lines of one kind of data, which NumPy parses in bulk, or any other statement.
@@ -50,7 +50,7 @@ class _Statements:
 def read(path: Path) -> Model:
     model = Model()
     text = files.decode_text(path.read_bytes())
-    found = _scan(text.replace("\\\n", " "), model)
+    found = _scan(join_continued(text), model)
     if "\n#MRGB " in text:
         model.omitted.add("ZBrush's painted colours")
     if not found.runs:
@@ -182,7 +182,7 @@ def _resolve(written: Array, seen: Array, run: Array, tables: tuple[Array, ...])
 
 def _explain(text: str, error: ValueError) -> str:
     # Blanking each continuation keeps the offsets, and so the line numbers, of the file.
-    if (match := re.search(_MALFORMED, text.replace("\\\n", "  "))) is None:
+    if (match := re.search(_MALFORMED, join_continued(text))) is None:
         return str(error)
     number = text.count("\n", 0, match.start()) + 1
     fault = "is cut short" if match.end() == len(text) else "is malformed"
