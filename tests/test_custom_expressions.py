@@ -254,6 +254,23 @@ def test_components_can_be_written_in_many_ways(ball):
         np.testing.assert_array_equal(image, surface.normal[..., ::-1])
 
 
+@pytest.mark.parametrize("name", ["inner", "vecdot"])
+def test_numpys_other_dot_products(ball, name):
+    if not hasattr(np, name):
+        pytest.skip("needs NumPy 2")
+    product, matrix = getattr(np, name), np.arange(9.0).reshape(3, 3)
+    options = {"axis": -1, "keepdims": True} if name == "vecdot" else {}
+    scene, (surface, light) = ball
+    image = shaded(scene, lambda s, light: product(s.normal, light.direction, **options))
+    expected = (surface.normal * light.direction).sum(axis=-1)
+    np.testing.assert_allclose(image[..., 0], expected, atol=1e-6)
+    for function in (
+        lambda s, _: product(s.normal, matrix),
+        lambda s, _: product(matrix, s.normal),
+    ):
+        np.testing.assert_allclose(shaded(scene, function), surface.normal @ matrix.T, atol=1e-5)
+
+
 def test_operators_in_place_act_as_on_arrays(ball):
     def accumulate(surface, light):
         total = np.zeros_like(surface.normal)

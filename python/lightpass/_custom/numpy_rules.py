@@ -124,6 +124,17 @@ def _dot(a: Any, b: Any) -> Any:
     return a * b if 1 in (len(a), len(b)) else _sum(a * b)
 
 
+def _inner(a: Any, b: Any) -> Any:
+    """Unlike np.dot, this runs along the last axis of a matrix on either side."""
+    return _dot(b, a) if not holds_traced(b) and np.ndim(b) == 2 else _dot(a, b)
+
+
+def _vecdot(a: Any, b: Any, *, axis: int = -1, keepdims: bool = False) -> Any:
+    if axis != -1:
+        raise ValueError("a lighting function sees one pixel, so np.vecdot needs axis=-1")
+    return _inner(a, b)
+
+
 def _cross(a: Any, b: Any, *, axis: int = -1) -> Any:
     a, b = lift(a), lift(b)
     if len(a) != 3 or len(b) != 3:
@@ -237,6 +248,7 @@ RULES.update({
     np.linalg.norm: _norm,
     np.dot: _dot,
     np.matmul: _dot,
+    np.inner: _inner,
     np.cross: _cross,
     np.stack: _stack,
     np.hstack: join,
@@ -246,3 +258,5 @@ RULES.update({
     np.zeros_like: lambda a, dtype=None: _full_like(a, 0),
     np.ones_like: lambda a, dtype=None: _full_like(a, 1),
 })  # fmt: skip
+if hasattr(np, "vecdot"):  # new in NumPy 2
+    RULES.update({np.vecdot: _vecdot, np.linalg.vecdot: _vecdot})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
@@ -42,19 +43,20 @@ class Traced(NDArrayOperatorsMixin):
         if method != "__call__":
             _refuse(f"{ufunc.__name__}.{method}")
         (out,) = options.pop("out", (None,))[:1]
-        if options or not (out is None or out is inputs[0]):
+        # Only a ufunc over whole vectors, such as np.vecdot, has keywords that can be traced.
+        if (options and not ufunc.signature) or not (out is None or out is inputs[0]):
             raise TypeError(
                 f"np.{ufunc.__name__} takes no keywords in a lighting function; "
                 "use what it returns, and np.where to choose between values"
             )
-        result = _rule(ufunc)(*inputs)
+        result = _call(ufunc, inputs, options)
         if not isinstance(out, Traced):
             return result
         out.parts, out.is_bool = result.parts, result.is_bool  # `a += b` changes a, as in NumPy
         return out
 
     def __array_function__(self, function: Any, types: Any, inputs: Any, options: Any) -> Any:
-        return _rule(function)(*inputs, **options)
+        return _call(function, inputs, options)
 
     def __getitem__(self, index: Any) -> Traced:
         if isinstance(index, tuple) and len(index) == 2 and _means_every_pixel(index[0]):
@@ -70,7 +72,7 @@ class Traced(NDArrayOperatorsMixin):
 
     def __getattr__(self, name: str) -> Any:
         if name in _METHODS:
-            return lambda *inputs, **options: RULES[getattr(np, name)](self, *inputs, **options)
+            return lambda *inputs, **options: _call(getattr(np, name), (self, *inputs), options)
         for letters in ("xyzw"[: len(self)], "rgba"[: len(self)]):
             if set(name) <= set(letters):
                 return self[[letters.index(letter) for letter in name]]
@@ -141,10 +143,21 @@ def _refuse(name: str) -> NoReturn:
     raise TypeError(f"{name} cannot be used on a traced value; {advice}")
 
 
-def _rule(function: Any) -> Callable[..., Any]:
+def _call(function: Any, inputs: Iterable[Any], options: dict[str, Any]) -> Any:
     if function not in RULES:
         _refuse(function.__name__)
-    return RULES[function]
+    rule = RULES[function]
+    try:
+        return rule(*inputs, **options)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # from within the rule
+            raise
+        # Python's own message would name the rule, which the user has never heard of.
+        known = inspect.signature(rule).parameters
+        extra = ", ".join(f"{name}=" for name in options if name not in known) or "these arguments"
+        raise TypeError(
+            f"np.{function.__name__} cannot take {extra} in a lighting function"
+        ) from None
 
 
 def holds_traced(value: Any) -> bool:
