@@ -156,7 +156,8 @@ class _Definition:
         }
         if sampler := rough or metal:
             maps = {"map_pr": rough, "map_pm": metal}
-            image = _merge([None, *(t and self._scalar(key, t, "r") for key, t in maps.items())])
+            planes = (None if t is None else self._scalar(key, t, "r") for key, t in maps.items())
+            image = _merge([None, *planes])
             settings["metallic_roughness_map"] = sampler.replace(image=image)
         return settings
 
@@ -232,8 +233,8 @@ def _has_holes(texture: Texture) -> bool:
 
 
 def _are_placed_alike(a: Texture, b: Texture) -> bool:
-    matrices = (np.eye(2, 3) if t.transform is None else t.transform for t in (a, b))
-    return a.wrap == b.wrap and np.array_equal(*matrices)
+    first, second = (np.eye(2, 3) if t.transform is None else t.transform for t in (a, b))
+    return a.wrap == b.wrap and np.array_equal(first, second)
 
 
 def _channel(texture: Texture, index: int) -> Array:
