@@ -368,6 +368,35 @@ def test_very_finely_curved_meshes_are_unwrapped_without_overlap(mesh):
     assert np.abs(baked - scene.render(dtype=np.float32)).mean() < 0.01
 
 
+def test_a_large_mesh_is_unwrapped_in_pieces_that_show_no_seams():
+    flat = lp.shapes.plane(2, 70)
+    x, _, z = flat.vertices.T
+    hills = lp.Mesh(np.c_[x, 0.1 * np.sin(4 * x) * np.cos(4 * z), z], flat.faces)
+    sun = lp.directional_light((-1, -2, 0), bake="baked")
+    scene = from_above(lp.Object(hills, matte()), sun, size=1.9, width=300, height=300)
+    baked = bake(scene, bounces=0, samples=32)
+    mesh = baked.objects[0].mesh
+    assert np.array_equal(mesh.vertices[mesh.faces], hills.vertices[hills.faces])
+    error = (floats(baked) - floats(scene))[..., 0]
+    assert np.abs(error).max() < 0.01
+    assert max(np.abs(np.diff(error, axis=axis)).max() for axis in (0, 1)) < 0.005
+
+
+def test_pieces_with_no_area_are_unwrapped():
+    square = lp.shapes.plane(2)
+    mesh = square.replace(faces=np.vstack([np.zeros((5000, 3), int), square.faces]))
+    baked = bake(from_above(lp.Object(mesh, matte()), ambient=0.5), **COARSE)
+    assert floats(baked) == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("length", [1000, 100_000])
+def test_the_default_density_shrinks_to_fit_a_road(length):
+    scene = from_above(lp.Object(lp.shapes.plane((length, 6)), matte()), ambient=0.5)
+    assert floats(bake(scene, samples=32)) == pytest.approx(0.5)
+    with pytest.raises(ValueError, match="lower texels_per_unit"):
+        bake(scene, texels_per_unit=2500 / length)
+
+
 def test_rays_tell_the_triangles_of_a_large_scene_apart():
     """Embree takes them in several meshes. From the middle, a probe sees each wall's own glow."""
     glows = np.eye(3)

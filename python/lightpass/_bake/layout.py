@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import math
-import os
-import subprocess
-import sys
-import tempfile
-import time
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, _extras
+from .. import _core
 from .._mesh import Mesh
 from .._object import Object
+from .atlas import make_atlases
 
 _SCENE_TEXELS = 30_000
 # Left to choose, an object gets at least a texel for each face, within these limits.
 _LEAST_TEXELS, _MOST_FOR_FACES = 150, 10_000
+# Left to choose, a lightmap that is too wide aims again at this share of the limit.
+_SHRUNK_SIDE, _MOST_SHRINKS = 0.9, 3
 
 
 class Layout(NamedTuple):
@@ -56,9 +53,14 @@ def lay_out(objects: dict[int, Object], density: float | None, unwrap: bool) -> 
     total_area = math.fsum(shapes[key].area for key in keys.values())
     texels = {key: _texels(s, density, total_area) for key, s in shapes.items() if s.area > 0}
 
-    layouts = {key: _kept(shapes[key], n) for key, n in texels.items() if shapes[key].keeps_uvs}
+    shrinks = _MOST_SHRINKS if density is None else 0
+    layouts = {
+        key: _kept(shapes[key], n, shrinks > 0)
+        for key, n in texels.items()
+        if shapes[key].keeps_uvs
+    }
     new = {key: (shapes[key], n) for key, n in texels.items() if key not in layouts}
-    layouts.update(zip(new, _unwrapped(list(new.values())), strict=True))
+    layouts.update(zip(new, _unwrapped(list(new.values()), shrinks), strict=True))
     return {index: layouts[key] for index, key in keys.items() if key in layouts}
 
 
@@ -106,7 +108,7 @@ def _check_size(shape: _Shape, side: float) -> None:
         )
 
 
-def _kept(shape: _Shape, texels: float) -> Layout:
+def _kept(shape: _Shape, texels: float, may_shrink: bool) -> Layout:
     uvs = shape.mesh.uvs2
     if uvs is None:
         raise ValueError(f"{shape.label} has no uvs2, which unwrap=False needs")
@@ -114,66 +116,29 @@ def _kept(shape: _Shape, texels: float) -> Layout:
     if uvs.min() < -1e-4 or uvs.max() > 1 + 1e-4 or used == 0:
         raise ValueError(f"{shape.label} must have uvs2 from 0 to 1 that cover some area")
     side = math.ceil(math.sqrt(texels / used))
+    if may_shrink:
+        side = min(side, _core.MAX_LIGHTMAP_SIZE)
     _check_size(shape, side)
     return Layout(shape.mesh, (side, side))
 
 
-def _unwrapped(requests: list[tuple[_Shape, float]]) -> list[Layout]:
+def _unwrapped(requests: list[tuple[_Shape, float]], shrinks: int) -> list[Layout]:
+    """A lightmap that comes out too wide is made again with fewer texels, up to `shrinks` times."""
     if not requests:
         return []
-    meshes: dict[str, Any] = {}
-    for k, (shape, texels) in enumerate(requests):
-        # Measured in texels, since xatlas's tolerances are absolute.
-        centered = shape.vertices - shape.vertices[shape.mesh.faces[0, 0]]
-        vertices, faces = _pulled_apart(centered * math.sqrt(texels / shape.area), shape.mesh)
-        meshes[f"vertices{k}"] = vertices.astype(np.float32)
-        meshes[f"faces{k}"] = faces.astype(np.uint32)
-    charts = _run_xatlas(meshes)
-    layouts = []
-    for k, (shape, _) in enumerate(requests):
-        width, height = np.maximum(charts[f"size{k}"], 1).tolist()
-        _check_size(shape, max(width, height))
-        mesh = with_uvs2(shape.mesh, charts[f"faces{k}"], np.nan_to_num(charts[f"uvs{k}"]))
-        layouts.append(Layout(mesh, (width, height)))
-    return layouts
+    atlases = make_atlases([(shape.mesh, _in_texels(shape, texels)) for shape, texels in requests])
+    layouts, smaller = {}, {}
+    for k, ((shape, texels), atlas) in enumerate(zip(requests, atlases, strict=True)):
+        excess = max(atlas.size) / _core.MAX_LIGHTMAP_SIZE
+        if excess > 1 and shrinks:
+            smaller[k] = shape, texels * (_SHRUNK_SIDE / excess) ** 2
+        else:
+            _check_size(shape, max(atlas.size))
+            layouts[k] = Layout(with_uvs2(shape.mesh, atlas.faces, atlas.uvs), atlas.size)
+    layouts.update(zip(smaller, _unwrapped(list(smaller.values()), shrinks - 1), strict=True))
+    return [layouts[k] for k in range(len(requests))]
 
 
-def _pulled_apart(vertices: NDArray[Any], mesh: Mesh) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Cut a very finely curved surface into six pieces, by the axis that each face is nearest to.
-
-    xatlas takes neighbours that differ by under a degree for one plane. It would flatten a whole
-    ball into one overlapping chart, or crash on a chart with no edge.
-    """
-    normals = mesh.normals[mesh.faces]
-    bend = np.abs(normals - normals[:, [1, 2, 0]]).max(axis=(1, 2))
-    if np.mean((bend > 1e-4) & (bend < 0.02)) < 0.1:
-        return vertices, mesh.faces
-    facing = normals.sum(axis=1)
-    piece = np.hstack([facing, -facing]).argmax(axis=1)
-    used, faces = np.unique(piece[:, None] * len(vertices) + mesh.faces, return_inverse=True)
-    # Moved a little, since xatlas joins vertices that coincide.
-    moved = vertices[used % len(vertices)] + 0.37 * (used // len(vertices))[:, None]
-    return moved, faces.reshape(-1, 3)
-
-
-def _run_xatlas(meshes: dict[str, Any]) -> dict[str, NDArray[Any]]:
-    _extras.require("xatlas", "bake")
-    with tempfile.TemporaryDirectory() as folder:
-        source, result, log = (Path(folder, name) for name in ("in.npz", "out.npz", "log"))
-        np.savez(source, **meshes)
-        script = Path(__file__).with_name("xatlas_process.py")
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        with log.open("wb") as errors:
-            command = [sys.executable, "-P", str(script), str(source), str(result)]
-            process = subprocess.Popen(command, stderr=errors, env=environment)
-        try:
-            # Popen.wait would put off a KeyboardInterrupt for a quarter of a second.
-            while process.poll() is None:
-                time.sleep(0.005)
-        finally:
-            process.kill()
-            process.wait()
-        if process.returncode:
-            raise RuntimeError(f"xatlas failed ({process.returncode}): {log.read_text()[-500:]}")
-        with np.load(result) as charts:
-            return dict(charts)
+def _in_texels(shape: _Shape, texels: float) -> NDArray[np.float64]:
+    centered = shape.vertices - shape.vertices[shape.mesh.faces[0, 0]]
+    return np.asarray(centered * math.sqrt(texels / shape.area))

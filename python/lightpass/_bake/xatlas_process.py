@@ -6,6 +6,7 @@ xatlas holds the GIL for seconds at a time, so it gets a process that Ctrl-C can
 import importlib
 import signal
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -18,13 +19,20 @@ def main(meshes_path: str, charts_path: str) -> None:
 
     options = xatlas.PackOptions()
     options.texels_per_unit, options.padding, options.bilinear = 1, PADDING, True
-    charts = {}
+    charts: dict[str, Any] = {}
     with np.load(meshes_path) as meshes:
-        for k in range(len(meshes) // 2):
+        for k in range(len(meshes) // 3):
             atlas = xatlas.Atlas()
-            atlas.add_mesh(meshes[f"vertices{k}"], meshes[f"faces{k}"])
+            vertices = meshes[f"vertices{k}"]
+            pieces = np.split(meshes[f"faces{k}"], meshes[f"ends{k}"][:-1])
+            for piece in pieces:
+                used, corners = np.unique(piece, return_inverse=True)
+                atlas.add_mesh(vertices[used], corners.reshape(-1, 3).astype(np.uint32))
             atlas.generate(pack_options=options)
-            _, charts[f"faces{k}"], charts[f"uvs{k}"] = atlas[0]
+            _, faces, uvs = zip(*(atlas[n] for n in range(len(pieces))), strict=True)
+            firsts = np.cumsum([0, *map(len, uvs[:-1])])
+            charts[f"faces{k}"] = np.vstack([f + n for f, n in zip(faces, firsts, strict=True)])
+            charts[f"uvs{k}"] = np.vstack(uvs)
             charts[f"size{k}"] = (atlas.width, atlas.height)
     np.savez(charts_path, **charts)
 
