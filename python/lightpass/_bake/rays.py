@@ -34,3 +34,11 @@ class RayScene:
         hits = self._scene.run(origins, directions, output=True)
         # A miss has -1 for both.
         return np.asarray(np.maximum(hits["geomID"] * _TRIANGLES_PER_MESH + hits["primID"], -1))
+
+    def are_blocked(
+        self, start: NDArray[np.float64], ends: NDArray[np.float64]
+    ) -> NDArray[np.bool_]:
+        """Return whether a triangle lies between the start and each end."""
+        origins = np.tile(start.astype(np.float32), (len(ends), 1))
+        offsets, reach = (ends - start).astype(np.float32), np.ones(len(ends), np.float32)
+        return np.asarray(self._scene.run(origins, offsets, dists=reach, query="OCCLUDED") != -1)

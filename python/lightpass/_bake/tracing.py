@@ -19,6 +19,7 @@ from .._mesh import Mesh
 from .._probes import LightProbes
 from .._scene import Scene
 from .layout import surface_area, turned
+from .probe_sites import probe_sites
 from .rays import RayScene
 from .seams import stitch
 
@@ -117,13 +118,14 @@ class Tracer:
         return samples
 
     def light_probes(self, positions: NDArray[np.float64]) -> LightProbes:
+        sites, is_shut_in = probe_sites(positions, self._scene, self._rays)
         totals = np.zeros((len(positions), 28))
-        for span, found in self._batches(-1, positions, len(positions) * _core.SITES_PER_PROBE):
+        for span, found in self._batches(-1, sites, len(positions) * _core.SITES_PER_PROBE):
             np.add.at(totals, np.arange(span.start, span.stop) // _core.SITES_PER_PROBE, found)
         means = totals / _core.SITES_PER_PROBE
         sh = means[:, :-1].reshape(-1, *SH_SHAPE)
         # A probe inside a wall would darken whatever passes it, so it copies the nearest outside.
-        buried = _is_buried(means)
+        buried = _is_buried(means) | is_shut_in
         if buried.any() and not buried.all():
             tree = _extras.require("scipy.spatial", "bake").KDTree(positions[~buried])
             sh[buried] = sh[~buried][tree.query(positions[buried])[1]]
