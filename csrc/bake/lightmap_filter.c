@@ -3,10 +3,15 @@
 #include "bake/lightmap.h"
 #include "scene/float3.h"
 
-enum { SMOOTHING_PASSES = 3, FILLING_PASSES = 2, TEXELS_PER_JOB = 1 << 13 };
+enum { TEXELS_PER_JOB = 1 << 13 };
 
 /* Neighbours further than this many standard errors from a texel are not mixed into it. */
 static const float TOLERANCE = 4;
+/* The most that the median of its neighbours' variances may multiply a texel's own. */
+static const float MOST_RAISE = 4;
+/* A neighbour with none opposite flattens a gradient, so it counts only as far as the texel is
+ * noisy: it gets half of this weight where the variance is NOISY times the squared light. */
+static const float LONE_WEIGHT = 0.5f, NOISY = 0.1f;
 
 typedef struct {
     float3 light;
@@ -50,26 +55,55 @@ static const Texel *known_texel(const Filtering *job, int x, int y) {
     return texel->is_known ? texel : NULL;
 }
 
-/* A 3x3 blur that stops at differences too large to be noise. Neighbours count in opposite pairs,
- * so that a gradient keeps its value up to the border of its chart. */
+/* A texel whose paths all missed a window is dark and yet sure of itself, so it takes on the doubt
+ * of those around it. Texels across a shadow's edge vary too, without being noisy, and they may be
+ * most of the nine but seldom three quarters. */
+static Texel share_variance(const Filtering *job, int x, int y) {
+    Texel center = job->from[(size_t)y * job->width + x];
+    if (!center.is_known)
+        return center;
+    float sorted[9] = {0};
+    int count = 0;
+    for (int k = 0; k < 9; k++) {
+        const Texel *texel = known_texel(job, x + k % 3 - 1, y + k / 3 - 1);
+        if (!texel)
+            continue;
+        int place = count++;
+        for (; place > 0 && sorted[place - 1] > texel->variance; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = texel->variance;
+    }
+    const float quartile = sorted[(count - 1) / 4], median = sorted[(count - 1) / 2];
+    const float borrowed = MAX(quartile, MIN(median, MOST_RAISE * center.variance));
+    center.variance = MAX(center.variance, borrowed);
+    return center;
+}
+
+/* A 3x3 blur that stops at differences too large to be noise. Neighbours count in opposite pairs
+ * where they can, so that a gradient keeps its value up to the border of its chart. */
 static Texel smooth(const Filtering *job, int x, int y) {
     static const int STEPS[4][2] = {{1, 0}, {0, 1}, {1, 1}, {1, -1}};
     const Texel center = job->from[(size_t)y * job->width + x];
     if (!center.is_known || center.variance == 0)
         return center;
+    const float lone_weight = LONE_WEIGHT * center.variance /
+                              (center.variance + NOISY * float3_dot(center.light, center.light));
     Texel sum = center;
     float total = 1;
     for (size_t k = 0; k < COUNT_OF(STEPS); k++) {
         const Texel *a = known_texel(job, x + STEPS[k][0], y + STEPS[k][1]);
         const Texel *b = known_texel(job, x - STEPS[k][0], y - STEPS[k][1]);
-        if (!a || !b)
+        if (!a && !b)
             continue;
-        float3 mean = (a->light + b->light) / 2, step = mean - center.light;
+        const Texel other =
+            a && b ? (Texel){(a->light + b->light) / 2, (a->variance + b->variance) / 4, true}
+                   : *(a ? a : b);
+        float3 step = other.light - center.light;
         float weight =
             MAX(1 - float3_dot(step, step) / (TOLERANCE * TOLERANCE * center.variance), 0);
-        weight *= STEPS[k][0] && STEPS[k][1] ? 1 : 1.5f;
-        sum.light += mean * weight;
-        sum.variance += (a->variance + b->variance) / 4 * weight * weight;
+        weight *= (STEPS[k][0] && STEPS[k][1] ? 1 : 1.5f) * (a && b ? 1 : lone_weight);
+        sum.light += other.light * weight;
+        sum.variance += other.variance * weight * weight;
         total += weight;
     }
     return (Texel){sum.light / total, sum.variance / (total * total), true};
@@ -96,9 +130,12 @@ static Texel fill(const Filtering *job, int x, int y) {
     return center;
 }
 
+typedef Texel Rule(const Filtering *job, int x, int y);
+static Rule *const RULES[] = {average, share_variance, smooth, smooth, smooth, smooth, fill, fill};
+
 typedef struct {
     Filtering job;
-    Texel (*rule)(const Filtering *job, int x, int y);
+    Rule *rule;
 } Pass;
 
 static void filter_rows(void *context, size_t begin, size_t end, int worker) {
@@ -117,8 +154,8 @@ bool lightmap_resolve(Team team, const TexelSite *sites, const TexelSample *samp
         return false;
     Pass pass = {.job = {sites, samples, width, height, buffers, buffers + count}};
     bool is_running = true;
-    for (int k = 0; k <= SMOOTHING_PASSES + FILLING_PASSES && is_running; k++) {
-        pass.rule = k == 0 ? average : k <= SMOOTHING_PASSES ? smooth : fill;
+    for (size_t k = 0; k < COUNT_OF(RULES) && is_running; k++) {
+        pass.rule = RULES[k];
         is_running = parallel_ranges(team, height, TEXELS_PER_JOB / width, filter_rows, &pass);
         Texel *written = pass.job.to;
         pass.job.to = pass.job.from;

@@ -183,6 +183,29 @@ def test_a_smooth_surface_shows_no_seams():
     assert np.abs(np.diff(error)).max() < 0.01
 
 
+def test_a_small_window_leaves_no_dark_texels():
+    """Few paths find the hole in this black roof, so some texels get far too few."""
+    roof = [slab((x, 4, 0), (400, 0.01, 800)) for x in (-200.6, 200.6)]
+    roof += [slab((0, 4, z), (800, 0.01, 400)) for z in (-200.6, 200.6)]
+    roof = [item.replace(material=lp.UnlitMaterial(0)) for item in roof]
+    scene = from_above([floor(size=1), *roof], size=1, ambient=1)
+    light = floats(bake(scene, texels_per_unit=64, samples=96))[..., 0]
+    x, z = np.meshgrid(*[np.linspace(-0.5, 0.5, 64)] * 2)
+    hole = np.linspace(-0.54, 0.54, 10)
+    squares = [(x - u) ** 2 + 16 + (z - v) ** 2 for u in hole for v in hole]
+    ratio = light / (1.2**2 / np.pi * np.mean(16 / np.square(squares), axis=0))
+    assert ratio.mean() == pytest.approx(1, abs=0.02)
+    assert ratio.min() > 0.65
+
+
+def test_thin_shadows_stay_sharp():
+    bars = [slab((x, 1, 0), (0.1, 0.01, 3)) for x in np.arange(-1, 1, 0.25)]
+    sun = lp.directional_light(bake="baked", shadows=True)
+    light = floats(bake(from_above([floor(), *bars], sun), texels_per_unit=32, bounces=0))
+    assert light[:, 8::8].max() < 0.05
+    assert light[:, 4::8].min() > 0.95
+
+
 def test_a_probe_inside_a_wall_takes_its_neighbours_light():
     scene = lp.Scene(lp.Object(lp.shapes.cube(), matte()), ambient=1)
     probes = bake(scene, lightmaps=False, light_probes=[(0, 0, 0), (1, 0, 0)]).light_probes
