@@ -11,6 +11,7 @@ from PIL import Image
 import lightpass as lp
 from lightpass._cli import main
 from lightpass._demo import demo_scene
+from loading.helpers import Gltf
 
 
 @pytest.fixture(autouse=True)
@@ -151,3 +152,21 @@ def test_errors_are_clean_and_lose_nothing(run, line, status, message):
 
 def test_the_version(run):
     assert run("--version") == (0, f"lightpass {lp.__version__}\n", "")
+
+
+def lit_square(**light):
+    gltf = Gltf(extensions={"KHR_lights_punctual": {"lights": [light]}})
+    gltf.add("nodes", extensions={"KHR_lights_punctual": {"light": 0}}, translation=[0, 0, 9])
+    gltf.add("nodes", mesh=gltf.square({"pbrMetallicRoughness": {"metallicFactor": 0}}))
+    gltf.save(Path("lit.glb"))
+
+
+def test_exposure_scales_what_the_models_lights_have_set(run):
+    lit_square(type="directional", intensity=683)
+    assert run("render lit.glb -o half.png -s 33 --exposure 0.5")[0] == 0
+    assert_allclose(np.asarray(Image.open("half.png"))[16, 16], 188, atol=4)  # 0.5 in sRGB
+
+
+def test_a_model_that_its_lights_do_not_reach_gets_a_warning(run):
+    lit_square(type="point", range=1)
+    assert "No light reaches" in run("render lit.glb -o dark.png -s 33")[2]

@@ -252,3 +252,32 @@ def test_multisampling_reads_a_lightmap_only_within_its_chart(orthographic):
     frame = scene.capture("color", "alpha", dtype=np.float32)
     assert frame["alpha"].sum() > 3
     np.testing.assert_allclose(frame["color"], 1, atol=1e-4)
+
+
+@pytest.mark.parametrize("orthographic", [False, True])
+def test_multisampled_positions_on_thin_triangles_stay_in_their_pixel(orthographic):
+    turn = lp.transform(rotation=(0, 0, 25), scale=(0.3, 1, 0.3))
+    place = {"eye": (1, 1, 4)}
+    camera = lp.Camera.orthographic(**place, size=2) if orthographic else lp.Camera.look_at(**place)
+    pole = lp.Object(lp.shapes.cylinder(segments=300), transform=turn)
+    frame = lp.Scene(pole, None, camera, width=200, height=200, samples=4).capture(
+        "position", "depth"
+    )
+    seen = np.isfinite(frame["depth"])
+    found = camera.project(frame["position"][seen], 200, 200)
+    assert np.linalg.norm(found[:, :2] - np.argwhere(seen)[:, ::-1], axis=1).max() < 0.5
+    np.testing.assert_allclose(found[:, 2], frame["depth"][seen], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("linear", "expected"),
+    [([[1, 0], [0, 1]], (0.6, 0)), ([[-1, 0], [0, -1]], (-0.6, 0)), ([[0, 2], [2, 0]], (0, -0.6))],
+)
+def test_a_normal_map_turns_with_its_transform(linear, expected):
+    """Its normals lean toward the image's own right, wherever that lies on the surface."""
+    leaning = lp.Texture(
+        np.full((2, 2, 3), (0.8, 0.5, 0.9)), transform=np.pad(linear, ((0, 0), (0, 1)))
+    )
+    item = lp.Object(lp.shapes.quad().replace(tangents=None), lp.PhongMaterial(normal_map=leaning))
+    scene = lp.Scene(item, None, lp.Camera.look_at((0, 0, 2)), width=9, height=9)
+    np.testing.assert_allclose(scene.capture("normal")["normal"][4, 4], (*expected, 0.8), atol=1e-4)

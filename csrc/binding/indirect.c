@@ -141,11 +141,16 @@ static int read_environment(PyObject *packed, void *out) {
     return cube == Py_None || (environment->cube = handle_pointer(cube, CUBE_HANDLE));
 }
 
+static int read_point(PyObject *value, void *three_doubles) {
+    double *point = three_doubles;
+    return PyArg_Parse(value, "(ddd)", &point[0], &point[1], &point[2]);
+}
+
 static bool read_reflection_probe(PyObject *packed, ReflectionProbe *probe) {
     int box_projection;
     if (!check_tuple("a reflection probe", packed) ||
-        !PyArg_ParseTuple(packed, "O&O&O&O&ip", read_environment, &probe->environment, read_vector,
-                          probe->position, read_vector, probe->low, read_vector, probe->high,
+        !PyArg_ParseTuple(packed, "O&O&O&O&ip", read_environment, &probe->environment, read_point,
+                          probe->position, read_point, probe->low, read_point, probe->high,
                           &probe->importance, &box_projection))
         return false;
     probe->box_projection = box_projection;

@@ -30,7 +30,7 @@ INLINE vfloat3 square_to(vfloat3 normal, vfloat3 tangent) {
 static void bind_tangents(Shading *restrict s) {
     Fragments *f = &s->fragments;
     CustomScratch *c = &s->custom;
-    surface_tangents(f, 0, f->texels);
+    surface_tangents(f, NULL, f->texels);
     EACH_VECTOR (v, f) {
         c->tangent[v] = square_to(f->normal[v], xyz(f->texels[v]));
         c->bitangent[v] = scale3(cross(f->normal[v], c->tangent[v]), f->texels[v].w);

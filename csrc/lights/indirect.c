@@ -16,8 +16,8 @@ static double share_within(double low, double high, double box_low, double box_h
 }
 
 static double box_volume(const ReflectionProbe *probe) {
-    const float *low = probe->low, *high = probe->high;
-    return ((double)high[0] - low[0]) * ((double)high[1] - low[1]) * ((double)high[2] - low[2]);
+    const double *low = probe->low, *high = probe->high;
+    return (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]);
 }
 
 static bool outranks(Candidate a, Candidate b) {

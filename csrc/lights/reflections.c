@@ -12,11 +12,13 @@ static vfloat distance_to_wall(vfloat from, vfloat direction, vfloat low, vfloat
  * starts at the nearest point of the box. Lagarde and Zanuttini 2012, "Local Image-based Lighting
  * with Parallax-corrected Cubemaps". */
 static void project_onto_box(const ReflectionProbe *probe, const Fragments *f, vfloat3 *rays) {
-    float eye[3];
-    for (int axis = 0; axis < 3; axis++)
+    float eye[3], box[2][3];
+    for (int axis = 0; axis < 3; axis++) {
         eye[axis] = (float)(f->viewpoint->eye[axis] - probe->position[axis]);
-    const vfloat3 low = sub3(splat3(probe->low), splat3(probe->position));
-    const vfloat3 high = sub3(splat3(probe->high), splat3(probe->position));
+        box[0][axis] = (float)(probe->low[axis] - probe->position[axis]);
+        box[1][axis] = (float)(probe->high[axis] - probe->position[axis]);
+    }
+    const vfloat3 low = splat3(box[0]), high = splat3(box[1]);
     EACH_VECTOR (v, f) {
         vfloat3 from = min3(max3(add3(f->position[v], splat3(eye)), low), high), ray = rays[v];
         vfloat distance = vmin(distance_to_wall(from.x, ray.x, low.x, high.x),

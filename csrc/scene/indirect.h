@@ -13,8 +13,8 @@ typedef struct {
 
 typedef struct {
     Environment environment;
-    float position[3];
-    float low[3], high[3]; /* its box */
+    double position[3];
+    double low[3], high[3]; /* its box */
     int importance;
     bool box_projection;
 } ReflectionProbe;

@@ -70,7 +70,9 @@ INLINE RayTest pick_ray_test(Fragments *f, int v, bool orthographic) {
  * it is seen edge-on. Such a hit is moved onto the triangle. */
 static NOINLINE void pull_inside(Fragments *f, int v, vmask strays) {
     const Triangle t = triangles_under(f, v);
-    vfloat2 *weights = &f->weights[v], inside = weights_inside(*weights);
+    const vfloat2 inside =
+        weights_nearest(f->viewpoint, &t, pixel_rays(f->viewpoint, fragment_pixels(f, v)));
+    vfloat2 *weights = &f->weights[v];
     *weights =
         (vfloat2){choose(strays, inside.u, weights->u), choose(strays, inside.v, weights->v)};
     vfloat3 position = along3(t.edge_2, weights->v, along3(t.edge_1, weights->u, t.first));

@@ -1,6 +1,8 @@
 /* Where pixels' rays meet triangles, one pair in each lane. */
 #pragma once
 
+#include <math.h>
+
 #include "shade/batch.h"
 #include "shade/viewpoint.h"
 
@@ -56,6 +58,28 @@ INLINE vmask is_on_triangle(const Hit *hit, float slack, bool orthographic) {
     vfloat least = vmin(vmin(weights.u, weights.v), 1.0f - weights.u - weights.v);
     vmask near_enough = less(splat(-slack), least);
     return orthographic ? near_enough : near_enough & less(splat(0), hit->depth);
+}
+
+/* The weights of the point on a triangle's edges that is nearest to a pixel's ray. Clamping a hit's
+ * own weights would slide it far along a thin triangle. */
+INLINE vfloat2 weights_nearest(const Viewpoint *viewpoint, const Triangle *t, vfloat3 ray) {
+    const vfloat3 way = normalize(viewpoint->orthographic ? splat3(viewpoint->forward) : ray);
+    const vfloat3 first = viewpoint->orthographic ? sub3(t->first, ray) : t->first;
+    const vfloat3 corner = cross(first, way), edge_1 = cross(t->edge_1, way),
+                  edge_2 = cross(t->edge_2, way);
+    const vfloat3 starts[3] = {corner, corner, add3(corner, edge_1)},
+                  edges[3] = {edge_1, edge_2, sub3(edge_2, edge_1)};
+    vfloat2 weights = {0};
+    vfloat least = splat(INFINITY);
+    UNROLLED for (int k = 0; k < 3; k++) {
+        vfloat along = saturate(-dot(starts[k], edges[k]) / dot(edges[k], edges[k]));
+        vfloat3 gap = along3(edges[k], along, starts[k]);
+        vmask is_nearer = less(dot(gap, gap), least);
+        least = vmin(dot(gap, gap), least);
+        weights.u = choose(is_nearer, k == 0 ? along : k == 1 ? splat(0) : 1.0f - along, weights.u);
+        weights.v = choose(is_nearer, k == 0 ? splat(0) : along, weights.v);
+    }
+    return weights;
 }
 
 INLINE vfloat2 weights_inside(vfloat2 weights) {

@@ -55,13 +55,20 @@ typedef struct {
     vfloat3 right, up;
 } MapAxes;
 
-INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners[3]) {
+INLINE vfloat2 uv_edge(const float to_map[2][3], vfloat4 from, vfloat4 to) {
+    const vfloat u = to.x - from.x, v = to.y - from.y;
+    return (vfloat2){vfma(u, splat(to_map[0][0]), v * to_map[0][1]),
+                     vfma(u, splat(to_map[1][0]), v * to_map[1][1])};
+}
+
+INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const float to_map[2][3],
+                        const vint corners[3]) {
     vfloat3 p[3];
     gather_positions(f->mesh, corners, p);
     const vfloat4 uv[3] = {gather4(uvs, &corners[0], 2), gather4(uvs, &corners[1], 2),
                            gather4(uvs, &corners[2], 2)};
     vfloat3 edge_1 = sub3(p[1], p[0]), edge_2 = sub3(p[2], p[0]);
-    vfloat2 a = {uv[1].x - uv[0].x, uv[1].y - uv[0].y}, b = {uv[2].x - uv[0].x, uv[2].y - uv[0].y};
+    vfloat2 a = uv_edge(to_map, uv[0], uv[1]), b = uv_edge(to_map, uv[0], uv[2]);
     vfloat area = vfma(a.u, b.v, -(a.v * b.u));
     vfloat per_area = choose(less(splat(0x1p-100f), vabs(area)), 1.0f / area, splat(0));
     vfloat3 right = scale3(along3(edge_1, b.v, scale3(edge_2, -a.v)), per_area);
@@ -70,10 +77,14 @@ INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const vint corners
                      transform_direction(f->eye_from_object, up)};
 }
 
-static void derived_tangents(const Fragments *f, const float *uvs, vfloat4 *out) {
+static void derived_tangents(const Fragments *f, const Sampler *map, vfloat4 *out) {
+    static const float UNCHANGED[2][3] = {{1, 0, 0}, {0, 1, 0}};
+    const float *uvs = f->mesh->attributes[ATTRIBUTE_UV + (map ? map->uv_set : 0)];
     FacetColumn right[3], up[3];
     EACH_FACET_VECTOR (k, f) {
-        MapAxes axes = uvs ? map_axes(f, uvs, f->facets.corners[k]) : (MapAxes){0};
+        MapAxes axes =
+            uvs ? map_axes(f, uvs, map ? map->transform : UNCHANGED, f->facets.corners[k])
+                : (MapAxes){0};
         put3(right, k, axes.right);
         put3(up, k, axes.up);
     }
@@ -88,11 +99,11 @@ static void derived_tangents(const Fragments *f, const float *uvs, vfloat4 *out)
     }
 }
 
-void surface_tangents(const Fragments *f, int uv_set, vfloat4 *out) {
+void surface_tangents(const Fragments *f, const Sampler *map, vfloat4 *out) {
     if (f->mesh->attributes[ATTRIBUTE_TANGENT])
         given_tangents(f, out);
     else
-        derived_tangents(f, f->mesh->attributes[ATTRIBUTE_UV + uv_set], out);
+        derived_tangents(f, map, out);
 }
 
 void surface_apply_normal_map(Fragments *f) {
@@ -101,7 +112,7 @@ void surface_apply_normal_map(Fragments *f) {
     if (!map->texture)
         return;
     vfloat4 tangents[BATCH_VECTORS];
-    surface_tangents(f, map->uv_set, tangents);
+    surface_tangents(f, map, tangents);
     sample_map(f, map);
     const float scale = material->normal_scale;
     EACH_VECTOR (v, f) {

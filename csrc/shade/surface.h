@@ -10,8 +10,10 @@ uint32_t surface_needs(const Object *object) PER_ISA(surface_needs);
 void surface_albedo(Fragments *f) PER_ISA(surface_albedo);
 
 /* Unit tangents, with the handedness in w, for the side that is seen. They are the mesh's own or
- * else point along rising u. Needs the normal and the side. */
-void surface_tangents(const Fragments *f, int uv_set, vfloat4 *out) PER_ISA(surface_tangents);
+ * else point along the map's rising u, or that of the first UV set if `map` is NULL. Needs the
+ * normal and the side. */
+void surface_tangents(const Fragments *f, const Sampler *map, vfloat4 *out)
+    PER_ISA(surface_tangents);
 
 /* Bends `normal` by the normal map, if there is one. */
 void surface_apply_normal_map(Fragments *f) PER_ISA(surface_apply_normal_map);

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _checks
 from ._camera import Camera
 from ._demo import demo_scene
 from ._frame import Frame
@@ -64,7 +65,9 @@ def _model_scene(options: argparse.Namespace) -> Scene:
         above = (0, 0, 1) if up == "z" and options.eye[:2] != target[:2] else None
         lens = {} if options.fov is None else {"fov": options.fov}
         fields["camera"] = Camera.look_at(options.eye, target, above, **lens)
+    factor = _checks.number("exposure", fields.pop("exposure", 1), 0)
     scene = load(options.model, view=options.view, up=up, **fields)
+    scene = scene.replace(exposure=scene.exposure * factor)  # the file's lights may have set one
     if options.shadows:
         scene = scene.replace(lights=_with_shadows(scene))
     return _resized(scene, options.size, _MODEL_SIDE)
@@ -97,7 +100,9 @@ def _draw(scene: Scene, options: argparse.Namespace) -> None:
     frame = scene.capture(name, dtype=np.float32 if is_array else None, threads=options.threads)
     # Encoding comes first, so that a failure leaves an earlier file as it was.
     options.output.write_bytes(_encode(frame, name, options.output.suffix.lower()))
-    if (frame[name][1:] == frame[name][:-1]).all() and (reason := scene.why_empty()):
+    image = frame[name]
+    has_black = name == "color" and not image[::3, ::3].any(axis=-1).all()
+    if (has_black or (image[1:] == image[:-1]).all()) and (reason := scene.why_empty()):
         _report("warning", reason)
     if options.classify:
         print(scene.classify())

@@ -152,3 +152,16 @@ def test_scenes_with_probes_pickle():
 def test_bad_probes_are_refused(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make()
+
+
+def test_a_reflection_probe_keeps_its_precision_far_from_the_origin():
+    sky = lp.Environment(RNG.random((8, 16, 3)))
+
+    def picture(at):
+        ball = lp.Object(BALL, MIRROR, lp.transform(at, scale=0.3))
+        probe = lp.ReflectionProbe(at, [at - 1, at + 1], sky)
+        camera = lp.Camera.look_at(np.add(at, (0, 0, 1.2)), at)
+        return floats(lp.Scene(ball, None, camera, reflection_probes=probe, width=48, height=48))
+
+    far = picture(np.array([500_000.37, 100, 4_000_000.13]))
+    np.testing.assert_allclose(far, picture(np.zeros(3)), atol=0.01)

@@ -166,6 +166,24 @@ def test_joints_alone_place_a_skinned_mesh(gltf, load):
     assert_allclose(triangles(load()), SQUARE_TRIANGLES + np.array([0, 0, 2]))
 
 
+def test_a_skin_under_a_mirrored_root_keeps_its_front(gltf, load):
+    skin = gltf.add("skins", joints=[gltf.add("nodes", scale=[-1, 1, 1])])
+    attributes = {
+        "JOINTS_0": gltf.accessor(np.zeros((4, 4), np.uint8)),
+        "WEIGHTS_0": gltf.accessor(np.float32([(1, 0, 0, 0)] * 4)),
+        "NORMAL": gltf.accessor(np.float32([(0, 0, 1)] * 4)),
+    }
+    gltf.add("nodes", mesh=gltf.square(attributes=attributes), skin=skin)
+    normals = load().capture("normal", camera=lp.Camera.look_at((0, 0, 3), (-0.5, 0.5, 0)))
+    assert_allclose(normals["normal"][256, 256], (0, 0, 1), atol=1e-6)
+
+
+def test_a_node_scaled_to_nothing_does_not_widen_the_framing(gltf, load):
+    gltf.add("nodes", mesh=gltf.square())
+    gltf.add("nodes", mesh=0, scale=[0, 0, 0], translation=[1000, 0, 0])
+    assert_allclose(load().bounds, [(0, 0, 0), (1, 1, 0)])
+
+
 def test_one_warning_names_all_that_is_not_drawn(gltf, load):
     for mode in (0, 1, 4):
         gltf.add("nodes", mesh=gltf.square(mode=mode))

@@ -150,3 +150,19 @@ def test_each_solid_of_a_text_stl_is_an_object(write, caplog):
     text = "".join(f"solid {name}\n{facet}\nendsolid {name}\n" for name in ("Lid", "Base"))
     assert [it.name for it in lp.load(write("a.stl", text)).objects] == ["Lid", "Base"]
     assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("color_type", "alpha_type", "row"),
+    [
+        ("float", "uchar", (1, 0, 0, 255)),
+        ("uchar", "float", (255, 0, 0, 1)),
+        ("uchar", "uchar", (255, 0, 0, 254)),
+    ],
+)
+def test_a_solid_ply_is_opaque_however_its_alpha_is_written(tmp_path, color_type, alpha_type, row):
+    colors = [name.replace("uchar", color_type) for name in RGB] + [f"{alpha_type} alpha"]
+    vertex = XYZ + colors, [(*point, *row) for point in SQUARE]
+    path = tmp_path / "square.ply"
+    path.write_bytes(ply(FORMATS[1], vertex=vertex, face=(INDICES, [([0, 1, 2, 3],)])))
+    assert (colors_on_square(lp.load(path)) == RED).all()

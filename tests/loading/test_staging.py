@@ -94,3 +94,30 @@ def test_an_obj_loads_without_the_heavy_libraries(write):
     code = "import sys, lightpass; lightpass.load(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
     assert not {"trimesh", "PIL"} & set(modules)
+
+
+def sunlit(gltf, lux, **node):
+    light = {"type": "directional", "intensity": lux}
+    gltf.root["extensions"] = {"KHR_lights_punctual": {"lights": [light]}}
+    gltf.add("nodes", extensions={"KHR_lights_punctual": {"light": 0}})
+    gltf.add("nodes", mesh=gltf.square({"pbrMetallicRoughness": {"metallicFactor": 0}}), **node)
+
+
+def test_a_model_too_thin_for_a_thumbnail_is_still_metered(gltf, load):
+    sunlit(gltf, 683, scale=[0.005, 1, 1])
+    assert load().exposure == pytest.approx(np.pi / 683, rel=0.15)
+
+
+def test_emission_looks_the_same_after_metering(gltf, load):
+    sunlit(gltf, 683)
+    black = {"baseColorFactor": [0, 0, 0, 1]}
+    screen = gltf.square({"emissiveFactor": [0, 1, 1], "pbrMetallicRoughness": black})
+    gltf.add("nodes", mesh=screen, translation=[1, 0, 0])
+    frame = load().capture("color", "object_id")
+    assert (frame["color"][frame["object_id"] == 1, 1:] == 255).all()
+
+
+@pytest.mark.parametrize("lux", [1e-6, 0.004])
+def test_a_model_under_faint_lights_is_not_black(gltf, load, lux):
+    sunlit(gltf, lux)
+    assert load().render()[256, 256].min() > 240

@@ -102,6 +102,8 @@ class MeshBuffers:
         if normal_map is not None and geometry.tangents is None:
             arrays = {name: array[faces.ravel()] for name, array in arrays.items()}
             uvs = arrays[f"in_uv{normal_map.uv_set}"]
+            if normal_map.transform is not None:
+                uvs = uvs @ normal_map.transform[:, :2].T
             arrays["in_tangent"] = _face_tangents(arrays["in_position"], arrays["in_normal"], uvs)
             faces = np.arange(faces.size)
         self._context = context

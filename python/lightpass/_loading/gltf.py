@@ -128,7 +128,9 @@ class _Reader:
             if (mesh := self._meshes[key]) is not None:
                 # Joints alone place a skinned mesh.
                 for transform in self._instances(node, world) if skin is None else [None]:
-                    self._model.place(mesh, material, transform, name)
+                    # A node scaled to nothing is hidden, and must not widen the framing.
+                    if transform is None or transform[:3, :3].any():
+                        self._model.place(mesh, material, transform, name)
 
     def _material(self, index: int | None) -> tuple[Material, tuple[int, ...]]:
         if index not in self._materials:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._mesh import Mesh
-from .algebra import Array, cofactors, map_points, map_vectors, unit
+from .algebra import Array, cofactors, dot, map_points, map_vectors, unit
 from .gltf_document import Document, Json
 from .meshes import check_indices, compact
 
@@ -58,7 +58,8 @@ def read_primitive(
         bones, shares = (
             np.hstack([attribute(f"{kind}_{n}") for n in sets]) for kind in ("JOINTS", "WEIGHTS")
         )
-        _skin(arrays, joints, bones.astype(np.intp), shares)
+        is_mirrored = _skin(arrays, joints, bones.astype(np.intp), shares)
+        faces = np.where(is_mirrored[faces[:, :1]], faces[:, ::-1], faces)
     if "normals" in arrays:
         return Mesh(faces=faces, **arrays)
     # Without normals faces are flat, so they share no vertices.
@@ -73,15 +74,20 @@ def _triangles(indices: Array, mode: int) -> Array:
     return indices[np.stack(corners, axis=1)]
 
 
-def _skin(arrays: dict[str, Array], joints: Array, bones: Array, shares: Array) -> None:
-    """Move the vertices to the pose that the file's nodes rest in."""
+def _skin(arrays: dict[str, Array], joints: Array, bones: Array, shares: Array) -> Array:
+    """Move the vertices to the pose that the file's nodes rest in. Return which are mirrored."""
     blend = np.zeros((len(bones), 4, 4))
     for bone, share in zip(bones.T, shares.T, strict=True):
         blend += joints[np.where(share != 0, bone, 0)] * share[:, None, None]
     # Quantised weights sum to 1 only roughly. The last entry holds their sum.
     blend /= np.where(blend[:, 3:, 3:] != 0, blend[:, 3:, 3:], 1)
     arrays["vertices"] = map_points(blend, arrays["vertices"])
+    normal_maps = cofactors(blend)
+    is_mirrored = dot(normal_maps[:, 0], blend[:, 0, :3]) < 0
+    signs = np.where(is_mirrored, -1, 1)
     if "normals" in arrays:
-        arrays["normals"] = unit(map_vectors(cofactors(blend), arrays["normals"]))
+        arrays["normals"] = unit(map_vectors(normal_maps, arrays["normals"])) * signs[:, None]
     if "tangents" in arrays:
         arrays["tangents"][:, :3] = unit(map_vectors(blend, arrays["tangents"][:, :3]))
+        arrays["tangents"][:, 3:] *= signs[:, None]
+    return np.asarray(is_mirrored)

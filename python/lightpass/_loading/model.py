@@ -14,6 +14,8 @@ from .._object import Object
 
 # Stands for no range at all, until the size of the scene is known.
 UNLIMITED_RANGE = 2.0**39
+# Rounding leaves such alphas, and blending would cost a solid model its depth order.
+_NEARLY_OPAQUE = 250
 
 
 @dataclass
@@ -46,5 +48,5 @@ def plain_material(mesh: Mesh) -> Material:
         return StandardMaterial(0.5, smoothness=0.5, double_sided=True)
     # Some writers fill the alpha column with zeros, which is not meant to hide the model.
     alpha = mesh.colors[:, 3]
-    mode = "fade" if alpha.any() and alpha.min() < 255 else "opaque"
+    mode = "fade" if alpha.any() and alpha.min() < _NEARLY_OPAQUE else "opaque"
     return StandardMaterial(smoothness=0.35, alpha_mode=mode, double_sided=True)

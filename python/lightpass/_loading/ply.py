@@ -27,7 +27,7 @@ from .polygons import triangulate
 
 _FORMAT_LINE_END = 64
 _RGB = ("red", "green", "blue")
-_COLORS = ((*_RGB, "alpha"), _RGB, tuple(f"diffuse_{name}" for name in _RGB), ("r", "g", "b"))
+_COLORS = (_RGB, tuple(f"diffuse_{name}" for name in _RGB), ("r", "g", "b"))
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
 _TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4"}
 _TYPES |= {"float": "f4", "double": "f8"}
@@ -150,14 +150,22 @@ def _mesh(vertex: _Columns, face: _Columns) -> tuple[Mesh, Array]:
     if "texcoord" in face and len(numbers := _flatten(face["texcoord"])[0]) == 2 * len(corners):
         uvs = Attribute(numbers.reshape(-1, 2), triangles)
     colors = None
-    if (levels := _table(vertex, *_COLORS)) is not None:
-        colors = Attribute(srgb_bytes(levels), faces)
+    if (levels := _colors(vertex)) is not None:
+        colors = Attribute(levels, faces)
     # Scanning tools write face colours beside vertex colours, with nothing in one of the two.
     is_plain = colors is None or (colors.values == colors.values[0]).all()
-    if is_plain and (levels := _table(face, *_COLORS)) is not None:
-        colors = per_face(srgb_bytes(levels)[polygon])
+    if is_plain and (levels := _colors(face)) is not None:
+        colors = per_face(levels[polygon])
     normals = complete_normals(points, faces, per_vertex(_table(vertex, ("nx", "ny", "nz")), faces))
     return build_mesh(points, faces, normals=normals, uvs=uvs, colors=colors)
+
+
+def _colors(columns: _Columns) -> Array | None:
+    """Return sRGB bytes. Alpha is scaled apart, since its type may differ from the colour's."""
+    rgb, alpha = _table(columns, *_COLORS), _table(columns, ("alpha",))
+    if rgb is None:
+        return None
+    return np.hstack([srgb_bytes(part) for part in (rgb, alpha) if part is not None])
 
 
 def _table(columns: _Columns, *spellings: tuple[str, ...]) -> Array | None:

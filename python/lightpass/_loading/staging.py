@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
+from .. import _checks, _core
 from .._camera import DEFAULT_VIEW_DIRECTION, Camera
 from .._color import Color
 from .._lights import Lights
-from .._materials import UnlitMaterial
+from .._materials import Material, UnlitMaterial
 from .._scene import Scene
 from .algebra import Array, area_vectors, cofactors, dot, map_vectors
 from .model import UNLIMITED_RANGE, Model
@@ -19,10 +19,13 @@ from .studio import studio_lights, studio_sky
 
 _FRONT = (0.0, 0.0, -1.0)
 _PROBE_SIZE = 32
+_FINE_PROBE_SIZE = 512  # for a model too thin to show in the other
 # glTF's falloff is within a millionth of the inverse square at 1/32 of the range.
 _RANGE_PER_DISTANCE = 32
-# Lit surfaces may be this many times brighter than white before the exposure comes down.
-_OVEREXPOSURE = 2.0
+# Lit surfaces may be from this dim to this bright, where white is 1, and keep an exposure of 1.
+_UNDEREXPOSURE, _OVEREXPOSURE = 0.002, 2.0
+# The renderer drops a light of less intensity, but not one of a dim colour.
+_LEAST_INTENSITY = 0.001
 _LEAST_EXPOSURE = 1e-9
 
 
@@ -42,10 +45,13 @@ def stage(model: Model, view: list[float] | None, up: str, fields: dict[str, Any
 
 
 def _with_own_lights(scene: Scene, lights: Lights, up: str, fields: dict[str, Any]) -> Scene:
+    is_faint = (lights["intensity"] > 0) & (lights["intensity"] < _LEAST_INTENSITY)
+    lights["color"][is_faint] *= lights["intensity"][is_faint, None]
+    lights["intensity"][is_faint] = 1
     # A file's lights know no tiers.
     own = {"lights": _with_finite_ranges(lights, scene.bounds), "pixel_light_count": None}
     scene = scene.replace(**_not_given(own, fields))
-    if "exposure" not in fields and (exposure := _metered_exposure(scene)) < 1:
+    if "exposure" not in fields and (exposure := _metered_exposure(scene)) != 1:
         scene = _exposed(scene, exposure)
     # With nothing to reflect, a metal is black.
     has_metal = any(getattr(item.material, "metallic", 0) > 0.5 for item in scene.objects)
@@ -56,20 +62,21 @@ def _with_own_lights(scene: Scene, lights: Lights, up: str, fields: dict[str, An
 
 
 def _exposed(scene: Scene, exposure: float) -> Scene:
-    """Lower the exposure, brightening to match what no light falls on."""
+    """Set the exposure, and keep the look of all that needs no light."""
 
-    def brightened(color: Color) -> Array:
-        return np.asarray(np.divide(color.in_space(scene.color_space == "gamma"), exposure))
+    def compensated(color: Color) -> Array:
+        levels = np.divide(color.in_space(scene.color_space == "gamma"), exposure)
+        return np.asarray(np.minimum(levels, _checks.MAX_MAGNITUDE))
 
-    objects = [
-        item.replace(material=item.material.replace(color=brightened(item.material.color)))
-        if isinstance(item.material, UnlitMaterial)
-        else item
-        for item in scene.objects
-    ]
+    def glowing(material: Material) -> Material:
+        field = "color" if isinstance(material, UnlitMaterial) else "emission"
+        color = getattr(material, field)
+        return material.replace(**{field: compensated(color)}) if any(color) else material
+
+    objects = [item.replace(material=glowing(item.material)) for item in scene.objects]
     sky = scene.background
     background = (
-        brightened(sky)
+        compensated(sky)
         if isinstance(sky, Color)
         else sky.replace(intensity=sky.intensity / exposure)
     )
@@ -134,19 +141,23 @@ def _with_finite_ranges(lights: Lights, bounds: Array) -> Lights:
 
 
 def _metered_exposure(scene: Scene) -> float:
-    """Return 1, or less if lights in physical units would turn the picture white."""
-    frame = _thumbnail(scene).capture("main", "add")
-    light = (frame["main"] + frame["add"]).max(axis=-1)
-    levels = np.sort(light[light > 0])
+    """Return 1, unless lights in physical units would turn the picture white or leave it black."""
+    for side in (_PROBE_SIZE, _FINE_PROBE_SIZE):
+        frame = _thumbnail(scene, side).capture("main", "add")
+        light = (frame["main"] + frame["add"]).max(axis=-1)
+        if len(levels := np.sort(light[light > 0])) >= _PROBE_SIZE:
+            break
     bright = float(levels[len(levels) * 9 // 10]) if len(levels) else 0.0
-    return max(1 / bright, _LEAST_EXPOSURE) if bright > _OVEREXPOSURE else 1.0
+    if bright == 0 or _UNDEREXPOSURE <= bright <= _OVEREXPOSURE:
+        return 1.0
+    return min(max(1 / bright, _LEAST_EXPOSURE), 1 / _LEAST_EXPOSURE)
 
 
-def _thumbnail(scene: Scene) -> Scene:
+def _thumbnail(scene: Scene, side: int = _PROBE_SIZE) -> Scene:
     # A calibrated camera's intrinsics hold for one image size only.
     if scene.camera is not None and scene.camera.K is not None:
         return scene
-    scale = _PROBE_SIZE / max(scene.width, scene.height)
+    scale = side / max(scene.width, scene.height)
     return scene.replace(
         width=math.ceil(scene.width * scale), height=math.ceil(scene.height * scale)
     )
