@@ -9,15 +9,11 @@ INLINE vfloat wrapped(vfloat t, Wrap wrap) {
     return saturate(t);
 }
 
-INLINE vfloat2 turned(const float m[2][3], vfloat2 p, bool is_point) {
-    return (vfloat2){vfma(p.u, splat(m[0][0]), scale_add(p.v, m[0][1], is_point ? m[0][2] : 0)),
-                     vfma(p.u, splat(m[1][0]), scale_add(p.v, m[1][1], is_point ? m[1][2] : 0))};
-}
-
 /* log2 of the longer of a pixel's two steps, in texels. */
 INLINE vint level_of_detail(const Texture *texture, const float to_texels[2][3],
                             const Steps *steps) {
-    vfloat2 a = turned(to_texels, steps->per_x, false), b = turned(to_texels, steps->per_y, false);
+    vfloat2 a = transform_uv(to_texels, steps->per_x, false),
+            b = transform_uv(to_texels, steps->per_y, false);
     vfloat square = vmax(vfma(a.u, a.u, a.v * a.v), vfma(b.u, b.u, b.v * b.v));
     if (!any(less(splat(1), square)))
         return splat_int(0);
@@ -63,7 +59,7 @@ INLINE void find_texels(const Sampler *sampler, const vfloat2 *uv, int count, bo
                         bool is_float, Footprints *restrict out) {
     const Texture *texture = sampler->texture;
     for (int v = 0; v < count; v++) {
-        vfloat2 place = turned(sampler->transform, uv[v], true);
+        vfloat2 place = transform_uv(sampler->transform, uv[v], true);
         place = (vfloat2){wrapped(place.u, texture->wrap[0]), wrapped(place.v, texture->wrap[1])};
         out->finer[v] =
             find_footprint(texture, place, out->details[v] >> FRACTION_BITS, nearest, is_float);

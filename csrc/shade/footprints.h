@@ -30,3 +30,9 @@ void find_footprints(const Sampler *sampler, const vfloat2 *uv, const Steps *ste
 /* As the maps of one material usually do. */
 bool samplers_share_footprints(const Sampler *a, const Sampler *b)
     PER_ISA(samplers_share_footprints);
+
+/* Applies a sampler's transform to a point, or to a step between two. */
+INLINE vfloat2 transform_uv(const float m[2][3], vfloat2 p, bool is_point) {
+    return (vfloat2){vfma(p.u, splat(m[0][0]), scale_add(p.v, m[0][1], is_point ? m[0][2] : 0)),
+                     vfma(p.u, splat(m[1][0]), scale_add(p.v, m[1][1], is_point ? m[1][2] : 0))};
+}

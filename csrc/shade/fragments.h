@@ -37,8 +37,8 @@ typedef struct {
      * it. Shadows and lightmaps are then read at an anchor: a sample where the triangle really
      * shows. */
     bool has_anchors;
-    _Alignas(
-        CACHE_LINE) int32_t anchor[BATCH_SIZE + 2 * LANES]; /* y << 8 | x, in 256ths of a pixel */
+    /* y << 8 | x, in 256ths of a pixel */
+    _Alignas(CACHE_LINE) int32_t anchor[BATCH_SIZE + 2 * LANES];
     vfloat3 anchor_position[BATCH_VECTORS];
     vfloat2 anchor_weights[BATCH_VECTORS];
 

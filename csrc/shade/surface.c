@@ -55,12 +55,6 @@ typedef struct {
     vfloat3 right, up;
 } MapAxes;
 
-INLINE vfloat2 uv_edge(const float to_map[2][3], vfloat4 from, vfloat4 to) {
-    const vfloat u = to.x - from.x, v = to.y - from.y;
-    return (vfloat2){vfma(u, splat(to_map[0][0]), v * to_map[0][1]),
-                     vfma(u, splat(to_map[1][0]), v * to_map[1][1])};
-}
-
 INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const float to_map[2][3],
                         const vint corners[3]) {
     vfloat3 p[3];
@@ -68,7 +62,8 @@ INLINE MapAxes map_axes(const Fragments *f, const float *uvs, const float to_map
     const vfloat4 uv[3] = {gather4(uvs, &corners[0], 2), gather4(uvs, &corners[1], 2),
                            gather4(uvs, &corners[2], 2)};
     vfloat3 edge_1 = sub3(p[1], p[0]), edge_2 = sub3(p[2], p[0]);
-    vfloat2 a = uv_edge(to_map, uv[0], uv[1]), b = uv_edge(to_map, uv[0], uv[2]);
+    vfloat2 a = transform_uv(to_map, (vfloat2){uv[1].x - uv[0].x, uv[1].y - uv[0].y}, false);
+    vfloat2 b = transform_uv(to_map, (vfloat2){uv[2].x - uv[0].x, uv[2].y - uv[0].y}, false);
     vfloat area = vfma(a.u, b.v, -(a.v * b.u));
     vfloat per_area = choose(less(splat(0x1p-100f), vabs(area)), 1.0f / area, splat(0));
     vfloat3 right = scale3(along3(edge_1, b.v, scale3(edge_2, -a.v)), per_area);

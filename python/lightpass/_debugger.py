@@ -19,7 +19,7 @@ from . import _checks, _outputs
 from ._classification import TIERS, Classification
 from ._display import Displayable
 from ._display.text import light_label, object_label, plural
-from ._lights import Lights
+from ._lights import LEAST_INTENSITY, Lights
 from ._materials import Material, PhongMaterial, SurfaceOptions
 from ._object import Object
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 _QUEUES = {"opaque": 2000, "cutout": 2450, "fade": 3000, "premultiplied": 3000}
 _BLENDED_QUEUE = 3000
 _AMBIENT_TERMS = ("ambient", "light_probe", "lightmap")
-_LEAST_INTENSITY = 0.001  # a dimmer light is culled
 
 
 class DrawCall(NamedTuple):
@@ -109,7 +108,7 @@ class FrameDebugger(Displayable):
         later = self.classification.pass_index[index] > pass_index
         lights: Lights = self.scene.lights[later]
         shares = self.classification.weights[index, later, TIERS.index("add")]
-        lights["intensity"] = np.maximum(lights["intensity"] * shares, _LEAST_INTENSITY)
+        lights["intensity"] = np.maximum(lights["intensity"] * shares, LEAST_INTENSITY)
         lights["render_mode"] = "important"
         return lights
 

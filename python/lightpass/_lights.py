@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from . import _checks, _core
 from ._color import SRGB_TO_LINEAR, Color, ColorLike, hex_bytes, refuse_ambiguous_integers
 
+# Classification drops a light of less intensity, but not one of a dim colour.
+LEAST_INTENSITY = 0.001
+
 Lights: TypeAlias = NDArray[np.void]
 
 ALL_LAYERS = 0xFFFFFFFF

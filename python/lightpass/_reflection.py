@@ -136,7 +136,7 @@ def release(name: Any) -> str:
     package = name.partition(".")[0]
     version = getattr(sys.modules.get(package), "__dict__", {}).get("__version__")
     file = getattr(sys.modules.get(name), "__file__", None) or ""
-    if package in ("lightpass", *sys.stdlib_module_names) or not file.endswith(".py"):
+    if package == "lightpass" or package in sys.stdlib_module_names or not file.endswith(".py"):
         return f"{name} {version}"
     try:
         return f"{name} {version} {_source_digest(file, Path(file).stat().st_mtime_ns)}"

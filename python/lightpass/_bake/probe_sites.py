@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _extras
+from .._algebra import dot, unit
 from .._scene import Scene
 from .layout import turned
 from .rays import RayScene
@@ -35,7 +36,7 @@ def probe_sites(positions: _Points, scene: Scene, rays: RayScene) -> tuple[_Poin
     origin = scene.bounds.mean(axis=0) if scene.objects else np.zeros(3)
     local = positions - origin
     # Where several ways are open, objects are likeliest to be among the other probes.
-    inward = _unit(local.mean(axis=0) - local)
+    inward = unit(local.mean(axis=0) - local)
     sites, is_shut_in = local.copy(), np.zeros(len(local), bool)
     for k, faces in _touched_faces(local, scene, origin).items():
         step = _step_off(faces, inward[k])
@@ -79,11 +80,11 @@ def _touched_faces(
 def _over_face(corners: _Points, points: _Points, margin: float) -> tuple[_Points, NDArray[Any]]:
     """Return how far each point is in front of a triangle, and whether it projects onto it."""
     edges = corners[[1, 2, 0]] - corners
-    normal = _unit(np.cross(edges[0], edges[1]))
+    normal = unit(np.cross(edges[0], edges[1]))
     offsets = points[:, None] - corners
-    insets = _dot(offsets, _unit(np.cross(normal, edges)))
+    insets = dot(offsets, unit(np.cross(normal, edges)))
     is_over = (insets >= -margin).all(axis=1) & normal.any()
-    return _dot(offsets[:, 0], normal), np.asarray(is_over)
+    return dot(offsets[:, 0], normal), np.asarray(is_over)
 
 
 def _step_off(faces: list[tuple[_Points, float]], inward: _Points) -> _Points:
@@ -98,7 +99,7 @@ def _step_off(faces: list[tuple[_Points, float]], inward: _Points) -> _Points:
     is_open = np.any(fronts, axis=0) & ~np.any(behind, axis=0)
     if not is_open.any():
         return np.zeros(3)
-    merit = 2 * np.all(fronts, axis=0) + _dot(_DIRECTIONS, inward)
+    merit = 2 * np.all(fronts, axis=0) + dot(_DIRECTIONS, inward)
     return np.asarray(steps[np.where(is_open, merit, -np.inf).argmax()])
 
 
@@ -115,22 +116,13 @@ def _clear_of_lamps(
     tree = _tree(lamps)
     lamp = lamps[tree.query(site)[1]]
     # The slight pull inward decides for a probe that is exactly at the lamp.
-    away = _unit(site - lamp + 1e-3 * room * inward)
+    away = unit(site - lamp + 1e-3 * room * inward)
     directions = np.vstack([away, _DIRECTIONS])
     points = lamp + room * directions
     clearance = np.minimum(tree.query(points)[0] / room, 1)
-    merit = 10 * clearance + _dot(directions, away) - 5 * rays.are_blocked(site, points)
+    merit = 10 * clearance + dot(directions, away) - 5 * rays.are_blocked(site, points)
     return np.asarray(points[merit.argmax()])
 
 
 def _tree(points: _Points) -> Any:
     return _extras.require("scipy.spatial", "bake").KDTree(points)
-
-
-def _dot(a: _Points, b: _Points) -> _Points:
-    return np.asarray((a * b).sum(axis=-1))
-
-
-def _unit(vectors: _Points) -> _Points:
-    """A zero vector stays zero."""
-    return vectors / np.maximum(np.sqrt(_dot(vectors, vectors)), 1e-300)[..., None]

@@ -1,4 +1,4 @@
-"""Finds the triangle that each ray hits first, with Embree."""
+"""Finds what rays hit, with Embree."""
 
 from __future__ import annotations
 

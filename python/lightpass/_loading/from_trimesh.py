@@ -8,11 +8,11 @@ import numpy as np
 import trimesh
 from trimesh.visual.material import MultiMaterial, PBRMaterial, empty_material
 
+from .._algebra import Array, compose, view_matrix
 from .._camera import Camera
 from .._materials import Material, StandardMaterial
 from .._mesh import Mesh
 from .._texture import Texture
-from .algebra import Array, compose, view_matrix
 from .gltf_materials import ALPHA_MODES
 from .meshes import Attribute, build_mesh, check_indices, complete_normals, per_face, per_vertex
 from .model import Model, plain_material

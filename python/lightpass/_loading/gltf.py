@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from .._algebra import Array, compose, from_trs, unit, view_matrix
 from .._camera import Camera
 from .._lights import Lights, directional_light, point_light, spot_light
 from .._materials import Material
 from .._mesh import Mesh
-from .algebra import Array, compose, from_trs, unit, view_matrix
 from .gltf_document import Document, Json, extension, pick
 from .gltf_materials import read_material
 from .gltf_meshes import FAN, STRIP, TRIANGLES, read_primitive

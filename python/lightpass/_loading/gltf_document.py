@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import numpy as np
 
 from .. import _checks, _core
+from .._algebra import Array
 from .._texture import Texture
 from . import files
-from .algebra import Array
 
 Json: TypeAlias = dict[str, Any]
 

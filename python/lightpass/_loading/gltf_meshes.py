@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .._algebra import Array, cofactors, dot, map_points, map_vectors, unit
 from .._mesh import Mesh
-from .algebra import Array, cofactors, dot, map_points, map_vectors, unit
 from .gltf_document import Document, Json
 from .meshes import check_indices, compact
 

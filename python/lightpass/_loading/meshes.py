@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _checks, _core
+from .._algebra import Array, dot, unit
 from .._mesh import FAR_FROM_ORIGIN, Mesh
-from .algebra import Array, dot, unit
 
 
 class Attribute(NamedTuple):

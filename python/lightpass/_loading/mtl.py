@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from .._algebra import Array
 from .._materials import Material, PhongMaterial, StandardMaterial
 from .._texture import Texture
 from . import files
-from .algebra import Array
 
 _NUMBER = r"\s+[-+.\d][-+.\deE]*(?=\s)"
 _OPTION = re.compile(

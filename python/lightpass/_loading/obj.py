@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
+from .._algebra import Array
 from . import files
-from .algebra import Array
 from .meshes import Attribute, build_mesh, check_indices, compact, complete_normals, srgb_bytes
 from .model import Model, plain_material
 from .mtl import Library, join_continued, without_comment

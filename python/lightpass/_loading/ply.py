@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from trimesh.exchange.ply import load_ply
 
+from .._algebra import Array
 from .._mesh import Mesh
 from . import files
-from .algebra import Array
 from .meshes import (
     Attribute,
     build_mesh,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .algebra import Array, area_vectors, dot
+from .._algebra import Array, area_vectors, dot
 
 
 def triangulate(vertices: Array, corners: Array, sizes: Array) -> tuple[Array, Array]:

@@ -8,24 +8,23 @@ from typing import Any
 import numpy as np
 
 from .. import _checks, _core
+from .._algebra import Array, area_vectors, cofactors, dot, map_vectors
 from .._camera import DEFAULT_VIEW_DIRECTION, Camera
 from .._color import Color
-from .._lights import Lights
+from .._lights import LEAST_INTENSITY, Lights
 from .._materials import Material, UnlitMaterial
 from .._scene import Scene
-from .algebra import Array, area_vectors, cofactors, dot, map_vectors
 from .model import UNLIMITED_RANGE, Model
 from .studio import studio_lights, studio_sky
 
 _FRONT = (0.0, 0.0, -1.0)
 _PROBE_SIZE = 32
 _FINE_PROBE_SIZE = 512  # for a model too thin to show in the other
+_LEAST_METERED_PIXELS = 32
 # glTF's falloff is within a millionth of the inverse square at 1/32 of the range.
 _RANGE_PER_DISTANCE = 32
 # Lit surfaces may be from this dim to this bright, where white is 1, and keep an exposure of 1.
 _UNDEREXPOSURE, _OVEREXPOSURE = 0.002, 2.0
-# The renderer drops a light of less intensity, but not one of a dim colour.
-_LEAST_INTENSITY = 0.001
 _LEAST_EXPOSURE = 1e-9
 
 
@@ -45,7 +44,7 @@ def stage(model: Model, view: list[float] | None, up: str, fields: dict[str, Any
 
 
 def _with_own_lights(scene: Scene, lights: Lights, up: str, fields: dict[str, Any]) -> Scene:
-    is_faint = (lights["intensity"] > 0) & (lights["intensity"] < _LEAST_INTENSITY)
+    is_faint = (lights["intensity"] > 0) & (lights["intensity"] < LEAST_INTENSITY)
     lights["color"][is_faint] *= lights["intensity"][is_faint, None]
     lights["intensity"][is_faint] = 1
     # A file's lights know no tiers.
@@ -145,7 +144,7 @@ def _metered_exposure(scene: Scene) -> float:
     for side in (_PROBE_SIZE, _FINE_PROBE_SIZE):
         frame = _thumbnail(scene, side).capture("main", "add")
         light = (frame["main"] + frame["add"]).max(axis=-1)
-        if len(levels := np.sort(light[light > 0])) >= _PROBE_SIZE:
+        if len(levels := np.sort(light[light > 0])) >= _LEAST_METERED_PIXELS:
             break
     bright = float(levels[len(levels) * 9 // 10]) if len(levels) else 0.0
     if bright == 0 or _UNDEREXPOSURE <= bright <= _OVEREXPOSURE:

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from .. import _core
+from .._algebra import Array, map_vectors
 from .._camera import Camera
 from .._environment import Environment
 from .._lights import Lights, directional_light
-from .algebra import Array, map_vectors
 
 # Key, fill and rim lights: the way each travels as the camera sees it, and its colour.
 _DIRECTIONS = np.array([(0.55, -0.62, -0.56), (-0.85, 0.05, -0.5), (-0.45, -0.5, 0.75)])

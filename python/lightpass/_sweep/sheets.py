@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _checks
 from .._display import markup, pictures
@@ -73,7 +74,7 @@ def read_stack(images: Any, captioned: bool, cell_size: int | None = None) -> St
     if values.ndim < 3:
         raise ValueError(f"images must be (..., H, W, 3 or 4) or (N, H, W), got {values.shape}")
     grid = values.shape[: -3 if values.shape[-1] in (3, 4) else -2]
-    return Stack(_pictures("", values, len(grid), gamma=False), None, grid)
+    return Stack(pictures.buffer_pictures("", _read(values, len(grid)), gamma=False), None, grid)
 
 
 def notebook_sheets(arrays: Iterable[Any]) -> str:
@@ -129,7 +130,8 @@ def _labelled_stack(array: Any, captioned: bool) -> Stack:
         raise ValueError(f"images must have the dimensions row and column, got {array.dims}")
     leading = [dim for dim in array.dims if dim not in dims]
     grid = {dim: array.sizes[dim] for dim in leading}
-    draw = partial(_pictures, _buffer_name(array), array.transpose(*leading, *dims), len(leading))
+    values = _read(array.transpose(*leading, *dims), len(leading))
+    draw = partial(pictures.buffer_pictures, _buffer_name(array), values)
     spaces = array.coords.get("color_space")
     if spaces is None or not set(spaces.values.flat) <= {"gamma", "linear"}:
         drawn = draw(gamma=array.attrs.get("color_space") == "gamma")
@@ -157,11 +159,11 @@ def _captions(array: Any, leading: list[Any]) -> list[str]:
     ]
 
 
-def _pictures(name: str, images: Any, leading: int, gamma: bool) -> Picture:
-    """Draw images, which may still lie in a store, on one scale."""
+def _read(images: Any, leading: int) -> NDArray[Any]:
+    """Return images, which may still lie in a store, along one leading axis."""
     if not 0 < (pixels := math.prod(images.shape[: leading + 2])) <= MAX_PIXELS:
         raise ValueError(f"images must hold 1 to {MAX_PIXELS:,} pixels in all, got {pixels:,}")
     values = _checks.numeric("images", images).reshape(-1, *images.shape[leading:])
     if values.shape[3:] not in ((), (2,), (3,), (4,)):
         raise ValueError(f"images must have 2 to 4 channels, got {values.shape[3]}")
-    return pictures.buffer_pictures(name, values, gamma=gamma)
+    return values

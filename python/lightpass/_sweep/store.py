@@ -23,7 +23,7 @@ from .. import _extras
 from .job import BATCH_BYTES, Done, Job
 from .memory import padded
 from .points import free_name, label_text
-from .store_chunks import chunk_shape, write_points
+from .store_chunks import chunk_path, chunk_shape, write_points
 from .store_folder import ADVICE, FORMAT, HEADER, claimed, store_path
 from .store_reader import StoredArray, naming_damage
 from .variables import Variable
@@ -98,8 +98,7 @@ class Store:
             chunks = array.chunks[: grid.ndim]
             for place in np.ndindex(array.cdata_shape if array.size else 0):
                 box = tuple(slice(i * n, (i + 1) * n) for i, n in zip(place, chunks, strict=False))
-                key = array.metadata.encode_chunk_key(place)
-                if grid[box].any() and not (self._path / array.path / key).exists():
+                if grid[box].any() and not chunk_path(array, place).exists():
                     self._stored_fingerprints[box] = grid[box] = 0
 
     def lay_out(self, variables: dict[str, Variable]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,11 @@ def chunk_shape(shape: tuple[int, ...], points: int) -> tuple[int, ...]:
         sides.append(max(1, min(size, points)))
         points //= size
     return tuple(reversed(sides))
+
+
+def chunk_path(array: Any, place: tuple[int, ...]) -> Path:
+    """Return a chunk's file or, for only its leading indices, the folder of all that share them."""
+    return Path(array.store.root, array.path, array.metadata.encode_chunk_key(place))
 
 
 def write_points(

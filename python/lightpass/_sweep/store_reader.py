@@ -13,6 +13,7 @@ from xarray.backends import BackendArray
 from xarray.core import indexing
 
 from .job import BATCH_BYTES
+from .store_chunks import chunk_path
 from .variables import Variable
 
 
@@ -26,7 +27,7 @@ def naming_damage(array: Any, axes: int) -> Iterator[None]:
             try:
                 array.blocks[place]
             except (RuntimeError, ValueError):
-                path = array.store.root / array.path / array.metadata.encode_chunk_key(place[:axes])
+                path = chunk_path(array, place[:axes])
                 raise OSError(
                     f"{path} is damaged; delete it, and the sweep renders those points again"
                 ) from error
@@ -40,7 +41,7 @@ class StoredArray(BackendArray):
         self, array: Any, variable: Variable, fingerprints: Any, expected: NDArray[np.uint64]
     ) -> None:
         self.shape, self.dtype = array.shape, variable.dtype
-        self._array, self._blank, self._is_layered = array, variable.blank, variable.layered
+        self._array, self._variable = array, variable
         self._fingerprints, self._expected = fingerprints, expected
 
     def data(self) -> Any:
@@ -66,9 +67,9 @@ class StoredArray(BackendArray):
                 f"a later sweep has replaced these results in {self._array.store.root}; "
                 "use that sweep's result, or run this one again"
             )
-        if values.size and not self._is_layered:
+        if values.size and not self._variable.layered:
             self._check_chunks(points)
-        values[expected == 0] = self._blank
+        values[expected == 0] = self._variable.blank
         return values
 
     def _check_chunks(self, points: tuple[Any, ...]) -> None:
@@ -78,6 +79,6 @@ class StoredArray(BackendArray):
         finished = np.nonzero(expected[np.ix_(*axes)])
         places = [a[k] // n for a, k, n in zip(axes, finished, array.chunks, strict=False)]
         for place in set(zip(*(side.tolist() for side in places), strict=True)):
-            key = array.metadata.encode_chunk_key(place + (0,) * (array.ndim - len(place)))
-            if not (path := array.store.root / array.path / key).exists():
+            path = chunk_path(array, place + (0,) * (array.ndim - len(place)))
+            if not path.exists():
                 raise OSError(f"{path} is missing; run the sweep again to render those points")
