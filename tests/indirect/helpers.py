@@ -45,3 +45,16 @@ def mirrored_toward(scene, frame):
     view = frame["position"] - scene.active_camera.position
     view /= np.linalg.norm(view, axis=-1, keepdims=True)
     return view - 2 * (view * frame["normal"]).sum(axis=-1, keepdims=True) * frame["normal"]
+
+
+ROOM = inside_out(lp.shapes.cube(2))
+COARSE = {"texels_per_unit": 8}
+
+
+def on_objects(scene, name):
+    frame = scene.capture(name, "object_id")
+    return frame[name][frame["object_id"] >= 0]
+
+
+def slab(center, size):
+    return lp.Object(lp.shapes.cube(size), matte(0.5), lp.transform(center))

@@ -15,13 +15,23 @@ import lightpass as lp
 from lightpass import _core
 from reference import environments
 
-from .helpers import BALL, MIRROR, bake, floats, floor, from_above, inside_out, matte, plain
+from .helpers import (
+    BALL,
+    COARSE,
+    ROOM,
+    bake,
+    floats,
+    floor,
+    from_above,
+    inside_out,
+    matte,
+    on_objects,
+    plain,
+    slab,
+)
 
 pytest.importorskip("embreex")
 pytest.importorskip("xatlas")
-
-ROOM = inside_out(lp.shapes.cube(2))
-COARSE = {"texels_per_unit": 8}
 LIGHTS = {
     "directional": lambda **options: lp.directional_light((0.3, -1, 0.2), (1, 0.5, 0.2), **options),
     "point": lambda **options: lp.point_light((0.2, 1, 0), range=3, falloff="unity", **options),
@@ -29,11 +39,6 @@ LIGHTS = {
     "cookie": lambda **options: lp.spot_light((0, 2, 0), angle=120, cookie=0, **options),
     "many": lambda **options: lp.point_light([(x, 1, x * x) for x in (-1, 0, 0.5)], **options),
 }
-
-
-def on_objects(scene, name):
-    frame = scene.capture(name, "object_id")
-    return frame[name][frame["object_id"] >= 0]
 
 
 @pytest.mark.parametrize("ambient", [1, np.ones((8, 16, 3))], ids=["colour", "environment"])
@@ -156,31 +161,11 @@ def test_no_light_leaks_into_a_closed_room(offset):
     assert not bake(lp.Scene(room, sun, ambient=100), **COARSE).objects[0].lightmap.image.any()
 
 
-def test_charts_do_not_bleed_into_each_other():
-    """Each side of a box gets one even light, up to its very edge."""
-    box = lp.Object(lp.shapes.cube((1, 0.02, 0.7)), matte(), lp.transform(scale=(-1, 5, 1)))
-    suns = lp.directional_light(-np.eye(3), np.eye(3), bake="baked")
-    scene = lp.Scene(box, suns, pixel_light_count=None, width=200, height=200)
-    for density in (1, 7, 23):
-        np.testing.assert_allclose(
-            floats(bake(scene, texels_per_unit=density)), floats(scene), atol=0.03
-        )
-
-
 def test_no_dark_seam_where_a_box_stands_on_the_floor():
     box = lp.Object(lp.shapes.cube(0.77), matte(), lp.transform(rotation=(0, 25, 0)))
     scene = from_above([floor(), box], lp.directional_light(bake="baked", shadows=True), width=256)
     light = floats(bake(scene.replace(height=256), bounces=0, **COARSE))
     assert light == pytest.approx(1, abs=0.01)
-
-
-def test_a_smooth_surface_shows_no_seams():
-    sun = lp.directional_light((-1, -1, -1), bake="baked", shadows=True)
-    close_up = lp.Camera.look_at((2, 2, 2), fov=20)
-    scene = lp.Scene(lp.Object(BALL, matte()), sun, close_up, width=400, height=400)
-    error = (floats(bake(scene, **COARSE)) - floats(scene))[..., 0]
-    assert np.abs(error).max() < 0.03
-    assert np.abs(np.diff(error)).max() < 0.01
 
 
 def test_a_small_window_leaves_no_dark_texels():
@@ -204,92 +189,6 @@ def test_thin_shadows_stay_sharp():
     light = floats(bake(from_above([floor(), *bars], sun), texels_per_unit=32, bounces=0))
     assert light[:, 8::8].max() < 0.05
     assert light[:, 4::8].min() > 0.95
-
-
-def test_a_probe_inside_a_wall_takes_its_neighbours_light():
-    scene = lp.Scene(lp.Object(lp.shapes.cube(), matte()), ambient=1)
-    probes = bake(scene, lightmaps=False, light_probes=[(0, 0, 0), (1, 0, 0)]).light_probes
-    assert probes.sh[:, 0] == pytest.approx(1, abs=0.01)
-
-
-def probe_light(scene, positions):
-    return bake(scene, lightmaps=False, light_probes=positions, samples=256).light_probes.sh
-
-
-def slab(center, size):
-    return lp.Object(lp.shapes.cube(size), matte(0.5), lp.transform(center))
-
-
-@pytest.mark.parametrize(
-    ("scale", "turn"), [(1, (0, 0, 0)), (1e-4, (10, 20, 30)), (1e4, (50, 0, 200))]
-)
-@pytest.mark.parametrize(
-    "objects",
-    [
-        [floor(0.5)],
-        [slab((0, -0.1, 0), (2, 0.2, 2)), slab((-1.1, 0.5, 0), (0.2, 1, 2))],
-        [floor(0.5, 3), slab((-1.1, 0.5, 0), (0.2, 1, 3)), slab((0, 0.5, -1.1), (3, 1, 0.2))],
-        [lp.Object(ROOM, matte(0.5, emission=0.5), lp.transform((0, 1, 0), scale=(-1, 1, 1)))],
-    ],
-    ids=["plane", "slabs", "walls on a plane", "mirrored room"],
-)
-def test_a_probe_on_a_surface_is_lit_as_one_just_off_it(objects, scale, turn):
-    place = lp.transform((3 * scale, 0, 0), turn, scale)
-    objects = [item.replace(transform=place @ item.transform) for item in objects]
-    sun = lp.directional_light(place[:3, :3] @ (-1, -3, -2), bake="baked", shadows=True)
-    scene = lp.Scene(objects, sun, ambient=0.2)
-    on = np.array([(0, 0, 0), (-1, 0, 0), (-1, 0.5, 0), (-1, 0, -1), (0.5, 0.7, 0.5)])
-    on, off = (probe_light(scene, p @ place[:3, :3].T + place[:3, 3]) for p in (on, on + 1e-3))
-    # At a rim, how much of the floor a probe sees depends on which way it is off.
-    is_rim = np.array([0, len(objects) == 1, 0, len(objects) < 3, 0], bool)
-    is_rim &= objects[0].mesh is not ROOM
-    assert on[~is_rim] == pytest.approx(off[~is_rim], abs=0.06)
-    assert (on[is_rim, 0] > 0.25).all()
-
-
-def test_a_probe_between_a_box_and_the_floor_takes_its_neighbours_light():
-    scene = lp.Scene([floor(), slab((0, 0.5, 0), 1)], ambient=1)
-    under, beside = probe_light(scene, [(0.1, 0, 0), (0.8, 0, 0)])
-    assert np.array_equal(under, beside)
-
-
-@pytest.mark.parametrize("gap", [0, 0.01, 0.1])
-def test_a_probe_at_a_lamp_lights_objects_about_as_the_lamp_does(gap):
-    lamp = lp.point_light((0, 2 + gap, 0), bake="baked", falloff="inverse_square", shadows=True)
-    roof = slab((0, 2.25, 0), (4, 0.2, 4)).replace(material=matte(0))
-    ball = lp.Object(BALL, matte(), lp.transform((0, 0.3, 0), scale=0.3))
-    scene = from_above([roof, ball], lamp)
-    baked = bake(scene, dynamic=1, lightmaps=False, light_probes=[(0, 0, 0), (0, 2, 0)])
-    assert floats(baked).max() == pytest.approx(floats(scene).max(), rel=0.5)
-
-
-def test_a_captured_probe_puts_the_room_where_it_is():
-    """Every wall's colour is its position, so a mirror's pixel says where its ray landed."""
-    walls = lp.Object(ROOM.replace(colors=ROOM.vertices / 2 + 0.5), lp.UnlitMaterial())
-    mirror = lp.Object(BALL, MIRROR, lp.transform((0.3, -0.2, 0), scale=0.4))
-    camera = lp.Camera.look_at((0.5, 0.3, 0.9), (0.3, -0.2, 0))
-    probe = lp.ReflectionProbe((-0.2, 0.1, 0.3), ROOM.bounds)
-    scene = lp.Scene([walls, mirror], camera=camera, width=64, height=64)
-    frame = bake(scene, reflection_probes=probe, dynamic=1).capture(
-        "reflection", "position", "normal"
-    )
-    seen = frame["reflection"].any(axis=-1)
-    start, normal = frame["position"][seen], frame["normal"][seen]
-    view = start - camera.position
-    toward = view - 2 * (view * normal).sum(axis=1, keepdims=True) * normal
-    distance = ((ROOM.bounds[:, None] - start) / toward).max(axis=0).min(axis=1, keepdims=True)
-    assert frame["reflection"][seen] == pytest.approx(
-        (start + distance * toward) / 2 + 0.5, abs=0.01
-    )
-
-
-@pytest.mark.parametrize("ambient", [0.3, lp.Gradient(1, 0.5, 0), environments.cloudy_sky(128)])
-def test_a_probe_of_nothing_shows_the_ambient(ambient):
-    scene = lp.Scene(lp.Object(BALL, MIRROR), ambient=ambient, width=32, height=32)
-    probe = lp.ReflectionProbe((0, 0, 0), 2 * ROOM.bounds, box_projection=False)
-    assert floats(bake(scene, reflection_probes=probe, dynamic=0)) == pytest.approx(
-        floats(scene), abs=0.03
-    )
 
 
 def lit_room():
@@ -360,14 +259,6 @@ def test_running_out_of_memory_anywhere_raises():
     assert successes > 20
 
 
-def test_a_meshs_own_uvs_can_be_kept():
-    mesh = lp.shapes.plane(2)
-    mesh = mesh.replace(uvs2=mesh.uvs / 2)
-    baked = bake(from_above(lp.Object(mesh, matte()), ambient=0.5), unwrap=False, **COARSE)
-    assert baked.objects[0].mesh is mesh
-    assert floats(baked) == pytest.approx(0.5)
-
-
 @pytest.mark.parametrize(
     ("material", "expected"),
     [
@@ -432,43 +323,6 @@ def test_bad_bakes_are_refused(options, message):
     scene = lp.Scene([floor(), lp.Object(box.replace(uvs2=box.uvs), name="box")])
     with pytest.raises(ValueError, match=message):
         bake(scene, **options)
-
-
-@pytest.mark.parametrize("mesh", [lp.shapes.sphere(1, 600), lp.shapes.cylinder(segments=1000)])
-def test_very_finely_curved_meshes_are_unwrapped_without_overlap(mesh):
-    sky = lp.Gradient(sky=1, equator=0.5, ground=0)
-    scene = lp.Scene(mesh, ambient=sky, width=64, height=64)
-    baked = lp.bake(scene, samples=64).render(dtype=np.float32)
-    assert np.abs(baked - scene.render(dtype=np.float32)).mean() < 0.01
-
-
-def test_a_large_mesh_is_unwrapped_in_pieces_that_show_no_seams():
-    flat = lp.shapes.plane(2, 70)
-    x, _, z = flat.vertices.T
-    hills = lp.Mesh(np.c_[x, 0.1 * np.sin(4 * x) * np.cos(4 * z), z], flat.faces)
-    sun = lp.directional_light((-1, -2, 0), bake="baked")
-    scene = from_above(lp.Object(hills, matte()), sun, size=1.9, width=300, height=300)
-    baked = bake(scene, bounces=0, samples=32)
-    mesh = baked.objects[0].mesh
-    assert np.array_equal(mesh.vertices[mesh.faces], hills.vertices[hills.faces])
-    error = (floats(baked) - floats(scene))[..., 0]
-    assert np.abs(error).max() < 0.01
-    assert max(np.abs(np.diff(error, axis=axis)).max() for axis in (0, 1)) < 0.005
-
-
-def test_pieces_with_no_area_are_unwrapped():
-    square = lp.shapes.plane(2)
-    mesh = square.replace(faces=np.vstack([np.zeros((5000, 3), int), square.faces]))
-    baked = bake(from_above(lp.Object(mesh, matte()), ambient=0.5), **COARSE)
-    assert floats(baked) == pytest.approx(0.5)
-
-
-@pytest.mark.parametrize("length", [1000, 100_000])
-def test_the_default_density_shrinks_to_fit_a_road(length):
-    scene = from_above(lp.Object(lp.shapes.plane((length, 6)), matte()), ambient=0.5)
-    assert floats(bake(scene, samples=32)) == pytest.approx(0.5)
-    with pytest.raises(ValueError, match="lower texels_per_unit"):
-        bake(scene, texels_per_unit=2500 / length)
 
 
 def test_rays_tell_the_triangles_of_a_large_scene_apart():
