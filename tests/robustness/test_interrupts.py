@@ -4,6 +4,7 @@ A timer keeps sending signals, and their handler notes when Python gets to run i
 main thread's CPU time, so a busy machine does not fail these tests.
 """
 
+import gc
 import signal
 import time
 from functools import partial
@@ -23,6 +24,17 @@ pytestmark = [
 
 RNG = np.random.default_rng(0)
 FRONT = lp.Camera.orthographic((0, 0, 3), size=1)
+
+
+@pytest.fixture(autouse=True)
+def _apart_from_other_tests():
+    """Hypothesis leaves a collector callback, in which Python would discard a KeyboardInterrupt.
+    And the time to collect over all that other tests have made is not the work's."""
+    callbacks, gc.callbacks[:] = gc.callbacks.copy(), []
+    gc.freeze()
+    yield
+    gc.unfreeze()
+    gc.callbacks[:] = callbacks
 
 
 def longest_wait(work, patience=0.4):
