@@ -3,8 +3,6 @@
 CC and CFLAGS are honoured. No flag may let the compiler round differently from the source.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import sys
@@ -110,5 +108,5 @@ setup(
         )
     ],
     cmdclass={"build_ext": BuildKernels},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp314"}},
 )

@@ -5,22 +5,8 @@
  * set a Python exception, except those named convert_*, which run without the GIL. */
 #pragma once
 
-#define Py_LIMITED_API 0x030B0000
-#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030E0000
 #include <Python.h>
-
-/* The headers of Python 3.13 and later dropped these names, yet earlier releases read "#" formats
- * only through them. They stay in the stable ABI. */
-#if PY_VERSION_HEX >= 0x030D0000
-/* NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming) */
-PyAPI_FUNC(int) _PyArg_Parse_SizeT(PyObject *, const char *, ...);
-PyAPI_FUNC(int) _PyArg_ParseTuple_SizeT(PyObject *, const char *, ...);
-PyAPI_FUNC(PyObject *) _Py_BuildValue_SizeT(const char *, ...);
-#define PyArg_Parse _PyArg_Parse_SizeT
-#define PyArg_ParseTuple _PyArg_ParseTuple_SizeT
-#define Py_BuildValue _Py_BuildValue_SizeT
-/* NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming) */
-#endif
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #define PY_ARRAY_UNIQUE_SYMBOL lightpass_array_api

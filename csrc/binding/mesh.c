@@ -140,7 +140,7 @@ static bool check_values(const Reading *reading) {
 static PyObject *read_only_view(PyObject *handle, const Mesh *mesh, int argument) {
     void *data = argument == FACES ? (void *)mesh->faces : mesh->attributes[attribute_of(argument)];
     if (!data)
-        return Py_NewRef(Py_None);
+        Py_RETURN_NONE;
     npy_intp shape[] = {argument == FACES ? mesh->face_count : mesh->vertex_count,
                         width_of(argument)};
     PyObject *view =

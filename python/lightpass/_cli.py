@@ -1,7 +1,5 @@
 """The `lightpass` command."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import re

@@ -1,7 +1,5 @@
 """The scene that `lightpass demo` draws: a still life at dusk, with lamps enough for every tier."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from . import _engine, shapes

@@ -5,8 +5,6 @@
 Their plain sum, for a unit normal (x, y, z), is what a white diffuse surface reflects.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

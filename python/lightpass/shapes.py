@@ -1,7 +1,5 @@
 """Primitive meshes, centred on the origin, with normals and UVs."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

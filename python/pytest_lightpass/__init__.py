@@ -4,8 +4,6 @@ Every pytest run in the environment imports this package, so it lies outside `li
 loads that and NumPy only when a test uses the fixture.
 """
 
-from __future__ import annotations
-
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Judge an image against its baseline."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The callable that the `assert_image` fixture gives."""
 
-from __future__ import annotations
-
 import os
 import platform
 import sys

@@ -1,7 +1,5 @@
 """Follow which baselines are used, in the process that collects and runs the tests."""
 
-from __future__ import annotations
-
 import glob
 from collections.abc import Generator
 from pathlib import Path
@@ -54,7 +52,7 @@ class Ledger:
 
     # Innermost, to see every test before any selection; and in the style that pytest 7 knows.
     @pytest.hookimpl(hookwrapper=True, trylast=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any]:
         outcome = yield
         if outcome.excinfo is None and outcome.get_result().passed:
             self._children[collector] = list(outcome.get_result().result)
@@ -92,7 +90,7 @@ class Ledger:
                 self.orphans += [str(path) for paths in baselines for path in paths]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any]:
         outcome = yield
         if _RECORD in item.stash and outcome.excinfo is None:
             record, report = item.stash[_RECORD], outcome.get_result()

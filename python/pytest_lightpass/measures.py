@@ -1,7 +1,5 @@
 """PSNR, SSIM and FLIP, from their libraries."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ A file is called `<test>[@<call>][.<buffer>].<png or npz>`. Each part is the use
 every file system keeps that apart from other texts, and otherwise ends in `~` and a hash.
 """
 
-from __future__ import annotations
-
 import hashlib
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """One failed comparison, as a section of the report."""
 
-from __future__ import annotations
-
 import base64
 from typing import Any
 

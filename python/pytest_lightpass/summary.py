@@ -1,7 +1,5 @@
 """Gather what the tests have found, and write the report and the terminal's summary."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

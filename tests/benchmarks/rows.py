@@ -132,7 +132,7 @@ ROWS = {
         still("msaa", "features", 3, scenes.multisampled),
         still("transparency", "features", 3, scenes.transparency),
         *map(_custom_row, (scenes.teaching, scenes.field, scenes.lamps)),
-        *map(_shader_row, (scenes.teaching, scenes.field, scenes.lamps), (2.5, 6, 5)),
+        *map(_shader_row, (scenes.teaching, scenes.field, scenes.lamps), (2.5, 6, 5), strict=True),
         Row("relighting", "sweeps", 15, _relighting),
         Row("views", "sweeps", 6, _views),
     )

@@ -51,12 +51,6 @@ def test_only_the_binding_knows_python():
     assert layers_that_include(r"Python\.h|numpy/") == {"binding"}
 
 
-def test_the_binding_never_assumes_that_none_is_immortal():
-    """Under 3.12's headers, Py_RETURN_NONE and its kin take no reference. 3.11 needs one."""
-    texts = {path.name: path.read_text("utf-8") for path in (CSRC / "binding").glob("*.[ch]")}
-    assert [name for name, text in texts.items() if "Py_RETURN_" in text] == []
-
-
 def test_only_the_platform_knows_the_processor_and_the_system():
     assert layers_that_include(r"intrin\.h|arm_neon|pthread|<windows|unistd|<sys/") == {"platform"}
 

@@ -56,7 +56,7 @@ def attempt(spoilers, lens, samples):
         if scene.width * scene.height <= 1 << 14:
             pictures(scene, make)
             check_picture(scene)
-    except (TypeError, ValueError, FileNotFoundError, IsADirectoryError):  # a string is a path
+    except TypeError, ValueError, FileNotFoundError, IsADirectoryError:  # a string is a path
         event("refused")
 
 
@@ -88,7 +88,7 @@ def test_extreme_values(spoilers, lens, samples):
 def test_odd_environments(spoil, shape):
     try:
         (image,) = mirrored(spoiling({0: spoil}), np.full(shape, 0.5))
-    except (TypeError, ValueError, OSError):  # a string names a file
+    except TypeError, ValueError, OSError:  # a string names a file
         event("refused")
     else:
         assert np.isfinite(image).all()
@@ -111,7 +111,7 @@ def test_odd_bakes(argument, spoil):
 
     try:
         _, sh = baked(quickly)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         event("refused")
     else:
         assert np.isfinite(sh).all()

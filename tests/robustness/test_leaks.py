@@ -92,19 +92,6 @@ def test_nothing_grows(loop):
     run_alone(loop)
 
 
-def test_no_reference_to_none_is_lost():
-    """Python 3.11 aborts when they run out. An extension built on a later one can lose them."""
-
-    def references():
-        for _ in range(100):
-            pictures(studio())
-        gc.collect()
-        clear_caches()
-        return np.array([sys.getrefcount(value) for value in (None, True, False)])
-
-    assert (references() - references()).max() < 50
-
-
 @pytest.mark.usefixtures("bake_extra")
 def test_nothing_grows_in_a_bake():
     run_alone(bake_again_and_again)

@@ -37,7 +37,7 @@ def emulated(sizes=ROOMY):
 def has_gpu():
     try:
         devices.gpu_named("cuda")
-    except (ImportError, RuntimeError):
+    except ImportError, RuntimeError:
         return False
     return True
 

@@ -1,7 +1,5 @@
 """Cuts meshes into pieces that xatlas unwraps quickly and well, and has it pack their charts."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """Reflection probes, drawn by the rasteriser."""
 
-from __future__ import annotations
-
 from .. import sh
 from .._images.color import Color
 from .._scene.cube_maps import capture_cube, face_directions

@@ -1,7 +1,5 @@
 """Gives a lightmap smaller texels, but traces them only where a wall divides the old ones."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The stages of a bake, in order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Records where the static objects were when they were baked, and checks a scene against that."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 

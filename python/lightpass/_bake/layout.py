@@ -1,7 +1,5 @@
 """Gives each lightmapped object its second UV set and its number of texels."""
 
-from __future__ import annotations
-
 import math
 from typing import Any, NamedTuple
 

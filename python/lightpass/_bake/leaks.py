@@ -5,8 +5,6 @@ sides and can suit only one. The darker side gets it: a glow in a dark room is p
 little more shade at the foot of a wall is not.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Chooses the point that each light probe is traced from: off surfaces, and clear of lamps."""
 
-from __future__ import annotations
-
 import itertools
 from collections import defaultdict
 from typing import Any

@@ -1,7 +1,5 @@
 """Finds what rays hit, with Embree."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,8 +1,6 @@
 """Nine coefficients cannot hold a sharp light: it comes out negative at the sides, and shows again
 on the far side. Blurring the light cures both (Sloan 2017, "Deringing Spherical Harmonics")."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Makes a lightmap agree with itself where a smooth surface was cut into charts."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Baked light as a NumPy .npz file of plain arrays; docs/indirect-light.md lists them."""
 
-from __future__ import annotations
-
 import os
 import zipfile
 import zlib

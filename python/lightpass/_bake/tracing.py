@@ -1,7 +1,5 @@
 """Runs the core's path tracer, with Embree finding what each ray hits."""
 
-from __future__ import annotations
-
 import math
 import threading
 from collections import deque

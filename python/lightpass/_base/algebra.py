@@ -5,14 +5,12 @@ sums, products and square roots are exactly rounded, so everything here is made 
 All functions broadcast over leading axes.
 """
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 _LN2, _SQRT_HALF = 0.6931471805599453, 0.7071067811865476
 

@@ -1,7 +1,5 @@
 """Turn users' arguments into checked values, or into errors that name them."""
 
-from __future__ import annotations
-
 import math
 import numbers
 import reprlib
@@ -83,7 +81,7 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
-def choice(name: str, value: Any, options: Collection[T]) -> T:
+def choice[T](name: str, value: Any, options: Collection[T]) -> T:
     value = _scalar(value)
     if value is None or isinstance(value, str | int):
         for option in options:
@@ -93,7 +91,7 @@ def choice(name: str, value: Any, options: Collection[T]) -> T:
     raise ValueError(f"{name} must be one of {expected}, got {describe(value)}")
 
 
-def instance(name: str, value: Any, cls: type[T]) -> T:
+def instance[T](name: str, value: Any, cls: type[T]) -> T:
     if not isinstance(value, cls):
         raise TypeError(f"{name} must be of type {cls.__name__}, got {describe(value)}")
     return value
@@ -102,7 +100,7 @@ def instance(name: str, value: Any, cls: type[T]) -> T:
 def as_array(value: Any) -> NDArray[Any]:
     try:
         return np.asarray(value)
-    except (RuntimeError, TypeError):  # torch refuses some tensors
+    except RuntimeError, TypeError:  # torch refuses some tensors
         return np.asarray(without_tensors(value))
 
 

@@ -1,14 +1,12 @@
 """Arithmetic on what `algebra.components` gives: floats for one value, or arrays for a stack."""
 
-from __future__ import annotations
-
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Numbers: TypeAlias = Any  # a float, or (N,) of them
-Vector: TypeAlias = tuple[Numbers, Numbers, Numbers]
+type Numbers = Any  # a float, or (N,) of them
+type Vector = tuple[Numbers, Numbers, Numbers]
 
 
 def dot(a: Any, b: Any) -> Numbers:

@@ -1,7 +1,5 @@
 """Which files a model or a shader may name. It may be a stranger's, so not just any."""
 
-from __future__ import annotations
-
 import errno
 import os
 import re

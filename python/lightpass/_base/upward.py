@@ -3,8 +3,6 @@
 Each name is imported when it is first used, so no layer needs those above it in order to load.
 """
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """The base of every immutable value in the package."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The one way in which a file is written."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

@@ -1,7 +1,5 @@
 """What each kind of result puts in a notebook cell. Every output has a bounded size."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from functools import singledispatch

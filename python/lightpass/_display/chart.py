@@ -1,7 +1,5 @@
 """The objects x lights chart of tiers."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """The way in to the live view, which loads the widget libraries."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from .._base import checks, extras

@@ -1,7 +1,5 @@
 """The live view behind `lightpass.explore`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Save a sweep, or any stack of images, as a contact sheet or a GIF."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

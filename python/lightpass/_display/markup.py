@@ -4,8 +4,6 @@ Styles are inline, and there are no scripts, because Jupyter strips everything e
 notebook that it does not trust.
 """
 
-from __future__ import annotations
-
 import base64
 import html
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Move any kind of camera around what it looks at."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

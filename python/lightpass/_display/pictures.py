@@ -1,11 +1,9 @@
 """Turn captured buffers into pictures, and pictures into PNG files and contact sheets."""
 
-from __future__ import annotations
-
 import io
 import math
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from .._engine.outputs import encode
 
-Picture: TypeAlias = NDArray[np.uint8]
+type Picture = NDArray[np.uint8]
 
 # Black through purple and orange to pale yellow: lightness rises all the way.
 _HEAT = np.array([(0, 0, 0), (80, 20, 110), (190, 55, 85), (250, 140, 10), (255, 255, 165)])

@@ -1,7 +1,5 @@
 """Turn a sweep's buffers into pictures with captions."""
 
-from __future__ import annotations
-
 import math
 import sys
 from collections.abc import Iterable, Iterator

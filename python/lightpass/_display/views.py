@@ -1,7 +1,5 @@
 """Pictures that depend on a scene's settings."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a call's `device` names."""
 
-from __future__ import annotations
-
 import os
 import re
 import threading

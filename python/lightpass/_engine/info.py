@@ -1,7 +1,5 @@
 """What this installation runs on."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .. import _core

@@ -1,7 +1,5 @@
 """The buffers that the core can fill, arrays to hold them, and the call that fills them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 

@@ -1,7 +1,5 @@
 """Arrays that live on a GPU, such as torch's and CuPy's, reached through DLPack."""
 
-from __future__ import annotations
-
 import sys
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Limits on the core's threads."""
 
-from __future__ import annotations
-
 from .. import _core
 from .._base import checks
 

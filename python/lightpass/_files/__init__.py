@@ -1,7 +1,5 @@
 """Model files as scenes. A reader gives a `Model`; `staging` adds what the file leaves out."""
 
-from __future__ import annotations
-
 import importlib
 import os
 import sys

@@ -1,7 +1,5 @@
 """Take images apart into channels, and put them together as a material's maps."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._base.algebra import Array

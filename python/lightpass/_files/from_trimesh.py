@@ -1,7 +1,5 @@
 """trimesh's meshes and scenes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -4,8 +4,6 @@ The JSON is read directly. The general mesh libraries drop samplers, lights, sec
 texture transforms, and those made for glTF only rename the JSON's keys.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import math

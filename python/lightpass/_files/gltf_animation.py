@@ -1,7 +1,5 @@
 """The pose that a glTF file's animations give its nodes at one time."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

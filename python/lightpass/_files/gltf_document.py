@@ -1,13 +1,11 @@
 """The container of a glTF 2.0 model: its JSON, buffers, accessors and images."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import re
 import struct
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -18,7 +16,7 @@ from .._base.algebra import Array
 from .._images.texture import Texture
 from .model import Request
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}

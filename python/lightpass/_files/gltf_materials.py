@@ -1,7 +1,5 @@
 """glTF materials, textures and samplers."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

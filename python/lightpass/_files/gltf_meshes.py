@@ -1,7 +1,5 @@
 """glTF primitives, with their morph targets and skins applied."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

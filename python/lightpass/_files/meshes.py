@@ -1,7 +1,5 @@
 """Meshes from formats that index each attribute on its own, or leave out normals."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

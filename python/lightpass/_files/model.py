@@ -1,7 +1,5 @@
 """What a reader finds in a file."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """The material libraries of OBJ files."""
 
-from __future__ import annotations
-
 import functools
 import math
 import re

@@ -1,7 +1,5 @@
 """The map statements of an MTL file, and what their images mean."""
 
-from __future__ import annotations
-
 import functools
 import re
 from typing import NamedTuple

@@ -4,8 +4,6 @@ NumPy parses the numbers. trimesh draws valid files wrongly: it counts relative 
 end of the file, which scrambles the Cornell box, and it fans out concave polygons.
 """
 
-from __future__ import annotations
-
 import io
 import re
 from collections import Counter, defaultdict

@@ -1,10 +1,7 @@
 """PLY meshes."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -21,7 +18,7 @@ _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
 _UNDRAWN = {"edge": "lines", "material": "materials"}
 _TEXTURE_FILE = re.compile(r"(?i)texturefile\s+(\S.*)")
 
-_Columns: TypeAlias = dict[str, Column]
+type _Columns = dict[str, Column]
 
 
 def read(path: Path, request: Request) -> Model:

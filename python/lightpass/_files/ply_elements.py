@@ -4,8 +4,6 @@ Text is read as if it were binary, with every number a double. Once it is known 
 starts, all rows are read together, a property at a time.
 """
 
-from __future__ import annotations
-
 import re
 import struct
 from collections.abc import Iterator
@@ -179,7 +177,7 @@ def _walk_rows(body: bytes, element: _Element, start: int, count: int) -> Array:
                 start += before + size_bytes + unpack(body, start + before)[0] * item_bytes
             start += gap
             rows.append(start)
-    except (struct.error, OverflowError):
+    except struct.error, OverflowError:
         raise element.truncated() from None
     if start > len(body):
         raise element.truncated()

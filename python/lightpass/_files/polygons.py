@@ -1,7 +1,5 @@
 """Polygons and strips as triangles."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._base import checks

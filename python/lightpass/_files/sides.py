@@ -3,8 +3,6 @@
 Exporters write each face twice, back to back, or give normals that oppose the winding.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any
 
@@ -40,7 +38,7 @@ def settle_sides(objects: list[Object]) -> list[Object]:
             (id(mesh), m.double_sided, m.blend_mode, not m._textures()) for mesh, m in surfaces
         )
         if key not in known:
-            known[key] = [*map(_settled, surfaces, _contested_faces(surfaces))]
+            known[key] = [*map(_settled, surfaces, _contested_faces(surfaces), strict=True)]
         for k, (mesh, double_sided) in zip(members, known[key], strict=True):
             item = objects[k]
             if double_sided != item.material.double_sided:

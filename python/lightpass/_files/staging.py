@@ -1,7 +1,5 @@
 """Make a model into a scene, with a camera and lights where it has none."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

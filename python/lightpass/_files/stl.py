@@ -1,7 +1,5 @@
 """STL, as text or binary."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Neutral lighting for models that bring none."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The words and numbers of files that are text."""
 
-from __future__ import annotations
-
 import io
 import json
 import math

@@ -1,9 +1,7 @@
 """Colours as users write them: linear floats, or sRGB as uint8 and "#rrggbb"."""
 
-from __future__ import annotations
-
 import re
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +10,7 @@ from .. import _engine
 from .._base import checks
 from .._base.algebra import power
 
-ColorLike: TypeAlias = ArrayLike | str
+type ColorLike = ArrayLike | str
 
 SRGB_TO_LINEAR: NDArray[np.float32] = checks.frozen(_engine.srgb_table())
 _LARGEST_PLAIN_INTEGER = 16  # up to here, as in (4, 2, 0), integers are bright linear colours

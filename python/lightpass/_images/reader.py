@@ -1,7 +1,5 @@
 """Image files as arrays: Pillow reads the ordinary formats, and OpenImageIO .hdr and .exr."""
 
-from __future__ import annotations
-
 import io
 import os
 import threading
@@ -103,7 +101,7 @@ def _opened(stream: IO[bytes]) -> Any:
                 image.load()  # some formats check again
         except UnidentifiedImageError:
             raise ValueError(f"it is damaged, or not {', '.join(formats)}, HDR or EXR") from None
-        except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        except Image.DecompressionBombError, Image.DecompressionBombWarning:
             raise ValueError(f"it is over {_engine.MAX_TEXTURE_SIZE} texels a side") from None
         finally:
             Image.MAX_IMAGE_PIXELS = limit

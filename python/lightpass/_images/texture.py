@@ -1,9 +1,7 @@
 """Images with the way that they are sampled."""
 
-from __future__ import annotations
-
 import os
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -78,7 +76,7 @@ class Texture(Value):
         return self._pyramids[key], self.filter, self.uv_set, transform
 
 
-TextureLike: TypeAlias = Texture | ArrayLike | str | os.PathLike[str]
+type TextureLike = Texture | ArrayLike | str | os.PathLike[str]
 
 
 def as_texture(name: str, value: TextureLike | None) -> Texture | None:

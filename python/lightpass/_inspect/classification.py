@@ -1,7 +1,5 @@
 """The result of `Scene.classify`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -131,7 +129,7 @@ class Classification(Displayable):
     def __repr__(self) -> str:
         rows = [COLUMNS, *islice(self._rows(), PRINTED_ROWS)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
         if self.importance.size > PRINTED_ROWS:
             lines.append(f"... and {self.importance.size - PRINTED_ROWS:,} more rows")
         return "\n".join([*lines, plural(self.draw_calls, "draw call")])

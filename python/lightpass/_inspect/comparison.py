@@ -1,7 +1,5 @@
 """What the vertex and SH tiers cost in accuracy, and save in draw calls."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

@@ -5,8 +5,6 @@ is instead the objects drawn so far, less the add passes that the last of them h
 A step costs a few renders and a few images of memory, however many passes the frame has.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property

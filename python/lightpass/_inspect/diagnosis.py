@@ -1,7 +1,5 @@
 """Find out why a frame is empty, by lifting one restriction at a time and rendering again."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Labels for objects and lights, as plain text."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:

@@ -4,8 +4,6 @@ The model is that of O'Neil 2005, "Accurate Atmospheric Scattering" (GPU Gems 2)
 radius 1, with the constants and the two steps along each ray that Unity takes.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ and the C library's tangent round differently from one machine to the next. A co
 or an array for a stack of cameras.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, Self

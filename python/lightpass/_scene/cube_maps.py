@@ -1,7 +1,5 @@
 """What a scene looks like in every direction from one point."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,9 +1,7 @@
 """The material whose lighting model is the user's own function."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 from .. import _engine
 from .._base import checks
@@ -16,7 +14,7 @@ from .._shader.numpy.formula import SUBJECTS, Formula, trace
 from .._shader.numpy.parameters import Parameter, Wanted
 from .materials import LitMaterial
 
-Function: TypeAlias = Callable[..., Any] | Formula
+type Function = Callable[..., Any] | Formula
 
 
 class CustomMaterial(LitMaterial):

@@ -1,10 +1,8 @@
 """Light from far away: the forms that a scene's `ambient` and `background` can take."""
 
-from __future__ import annotations
-
 import math
 import os
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -112,9 +110,9 @@ class Environment(Value):
         return cube, self.intensity, *_engine.sin_cos(self.rotation)
 
 
-Ambient: TypeAlias = Color | Gradient | Environment | NDArray[np.float64]
-EnvironmentLike: TypeAlias = Environment | ArrayLike | str | os.PathLike[str]
-AmbientLike: TypeAlias = ColorLike | Gradient | EnvironmentLike
+type Ambient = Color | Gradient | Environment | NDArray[np.float64]
+type EnvironmentLike = Environment | ArrayLike | str | os.PathLike[str]
+type AmbientLike = ColorLike | Gradient | EnvironmentLike
 
 
 def as_environment(name: str, value: Any) -> Environment:

@@ -1,7 +1,5 @@
 """Distance fog."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from .. import _engine

@@ -1,7 +1,5 @@
 """The result of `Scene.capture`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 

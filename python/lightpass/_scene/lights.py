@@ -1,9 +1,7 @@
 """Lights: rows of one structured array."""
 
-from __future__ import annotations
-
 import inspect
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,7 +10,7 @@ from .. import _engine
 from .._base import checks
 from .._images.color import SRGB_TO_LINEAR, Color, ColorLike, hex_bytes, refuse_ambiguous_integers
 
-Lights: TypeAlias = NDArray[np.void]
+type Lights = NDArray[np.void]
 
 ALL_LAYERS = 0xFFFFFFFF
 

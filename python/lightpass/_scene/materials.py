@@ -1,7 +1,5 @@
 """The built-in surface models."""
 
-from __future__ import annotations
-
 from typing import Any, ClassVar, TypedDict, Unpack
 
 from .. import _engine

@@ -1,7 +1,5 @@
 """Triangle meshes."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 

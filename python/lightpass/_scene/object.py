@@ -1,7 +1,5 @@
 """Meshes placed in a scene."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

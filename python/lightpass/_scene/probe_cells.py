@@ -1,7 +1,5 @@
 """The Delaunay cells that light probes are interpolated over."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Indirect light that differs from place to place."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

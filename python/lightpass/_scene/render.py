@@ -1,7 +1,5 @@
 """Rendering without building a scene, and rendering many scenes at once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 

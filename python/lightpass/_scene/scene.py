@@ -1,7 +1,5 @@
 """The scene: everything that determines an image."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache

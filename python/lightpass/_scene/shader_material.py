@@ -1,7 +1,5 @@
 """The material that runs a Unity shader as it is written."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable, Mapping
 from typing import Any, Self

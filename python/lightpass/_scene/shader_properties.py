@@ -1,12 +1,10 @@
 """The values of a shader's properties: as users give them, and as its programs get them."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from .._images.texture import Texture, as_texture
 from .._shader.description import Property
 from .environment import Environment, as_environment
 
-PropertyValue: TypeAlias = float | tuple[float, ...] | Texture | Environment | None
+type PropertyValue = float | tuple[float, ...] | Texture | Environment | None
 
 _MOST_NUMBERS = 4096  # of an array: Unity allows 1,023 vectors
 _PLAIN_TEXELS = {

@@ -1,7 +1,5 @@
 """A shader's text as a value. It carries its includes, so it needs no disk once it is read."""
 
-from __future__ import annotations
-
 import os
 from functools import lru_cache
 from pathlib import Path

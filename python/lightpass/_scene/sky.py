@@ -1,7 +1,5 @@
 """Unity's default sky."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """The normals and tangents that are computed for a mesh's vertices."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable
 from typing import Any
@@ -20,7 +18,7 @@ _RESTING_VERTEX = np.dtype([("facing", "f8", 3), ("normal", "f4", 3), ("fan", "i
 
 def is_far(low: Iterable[float], high: Iterable[float]) -> bool:
     """Say whether vertices within these bounds must be measured from `low`."""
-    return bool(is_too_far(max(map(abs, low)), max(map(operator.sub, high, low))))
+    return bool(is_too_far(max(map(abs, low)), max(map(operator.sub, high, low, strict=True))))
 
 
 def is_too_far(distance: Any, size: Any) -> Any:

@@ -1,7 +1,5 @@
 """Placing objects."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -3,8 +3,6 @@
 A face is known by a 64-bit sum over its directed edges, so no vertices need be welded or sorted.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from .._base.algebra import Array

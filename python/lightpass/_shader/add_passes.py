@@ -4,8 +4,6 @@ If the first part is exactly zero wherever the light does not reach, the core ma
 each batch of fragments, and add the second part once for all of them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Lays steps out as the interpreter's instructions, and gives each value a slot."""
 
-from __future__ import annotations
-
 import heapq
 import itertools
 import struct

@@ -1,7 +1,5 @@
 """From steps to the program that csrc/scene/program.h describes, by way of the one optimiser."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """The numbers by which csrc/scene/program.h knows operations, inputs and uniforms."""
 
-from __future__ import annotations
-
 from .. import _engine
 
 

@@ -1,10 +1,8 @@
 """A shader as a front end hands it over: properties, passes and render state, in Unity's terms."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from .nodes import ZERO, Node
 
@@ -29,8 +27,8 @@ QUEUES = {
 }
 
 # A number, or the name of the property that holds it, as in `Cull [_Cull]`.
-Setting: TypeAlias = float | str
-LightMode: TypeAlias = Literal["Always", "ForwardBase", "ForwardAdd", "ShadowCaster", "Grab"]
+type Setting = float | str
+type LightMode = Literal["Always", "ForwardBase", "ForwardAdd", "ShadowCaster", "Grab"]
 
 
 class ShaderError(ValueError):

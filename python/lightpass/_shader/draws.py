@@ -1,7 +1,5 @@
 """Decides from a shader's state how the core must draw it, and describes its passes to the core."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -44,7 +42,7 @@ def resolved(state: State, number_of: Callable[[str], float]) -> State:
 
     def resolve(field: str, setting: Setting | StencilFace) -> Any:
         if isinstance(setting, StencilFace):
-            return StencilFace(*map(resolve, setting._fields, setting))
+            return StencilFace(*map(resolve, setting._fields, setting, strict=True))
         value = number_of(setting) if isinstance(setting, str) else setting
         if field.startswith("offset"):
             return min(max(value, -1e9), 1e9)
@@ -53,7 +51,7 @@ def resolved(state: State, number_of: Callable[[str], float]) -> State:
             raise ShaderError(f"{setting} sets the {name}, so it must be from 0 to {count - 1}")
         return int(value)
 
-    return State(*map(resolve, state._fields, state))
+    return State(*map(resolve, state._fields, state, strict=True))
 
 
 def fades(state: State) -> bool:

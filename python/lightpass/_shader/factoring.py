@@ -6,8 +6,6 @@ Scale and weights take the factors that the channels share, and tint those that 
 pixel. The second lobe is optional.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import reduce

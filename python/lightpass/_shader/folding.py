@@ -1,7 +1,5 @@
 """Works out operations on constants, where every machine gets the same result as the core."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Joins steps into the core's longer instructions."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from .nodes import ZERO

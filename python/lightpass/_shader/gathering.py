@@ -4,8 +4,6 @@ Shaders multiply each term by the light, and normalise each direction. Here what
 applied once, and a direction's length is divided out after its dot products instead of before.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import reduce

@@ -4,8 +4,6 @@ Each test runs a small part of the graph on random numbers. Algebraic functions 
 random points agree everywhere (Schwartz, 1980).
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -115,7 +113,7 @@ class Idioms:
         self._trial = Trial(leaves, {**_ALGEBRAIC, "interpolate": _interpolated})
 
     def is_unmoved(self, position: Sequence[Node]) -> bool:
-        return all(map(_agree, map(self._trial, position), self._clip))
+        return all(map(_agree, map(self._trial, position), self._clip, strict=True))
 
     def meaning(self, node: Node) -> tuple[str, int] | None:
         """Return the input, and its axis, that a node of an unmoved pass amounts to."""

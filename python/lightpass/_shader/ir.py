@@ -5,18 +5,16 @@ A value is a float or a 32-bit integer; truth is the float 1 or 0. There is no c
 more result. One graph holds both stages of a pass, which `interpolate` joins.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from . import folding, nodes
 from .nodes import ONE, ZERO, Node, constant, integer, value_of
 
 __all__ = ["ONE", "ZERO", "Node", "constant", "integer", "value_of"]
 
-Type: TypeAlias = Literal["f", "i"]
+type Type = Literal["f", "i"]
 
 # Each operation's sources and result. csrc/shade/operations.h says what it does.
 SIGNATURES = {

@@ -4,8 +4,6 @@ Unity's world is ours with z negated, and its v runs up a texture. The uniforms 
 in Unity's terms already.
 """
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Sequence
 from functools import partial, reduce

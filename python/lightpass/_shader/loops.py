@@ -1,7 +1,5 @@
 """Finds what belongs in each loop of a graph. All else is hoisted out of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 

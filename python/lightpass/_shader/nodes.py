@@ -4,8 +4,6 @@ Truth is 1 or 0. Negation is moved outward as expressions are built, where it us
 turns an addition into a subtraction.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, TypeVar
@@ -26,7 +24,7 @@ class Node:
         self.detail = detail
 
 
-def walk(
+def walk[T](
     roots: Sequence[Node], visit: Callable[[Node, list[T]], T], known: dict[Node, T] | None = None
 ) -> list[T]:
     """Call `visit(node, what it gave for the sources)` once for each node that is not `known`.

@@ -4,8 +4,6 @@ Rather than shading whole quads, each fragment works out the few values that it 
 neighbours. So no lane reads another, and what is never differentiated is shaded once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from . import ir

@@ -1,17 +1,15 @@
 """Expressions as a list, in which a step names the earlier ones that it reads by their places."""
 
-from __future__ import annotations
-
 import enum
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from . import core
 from .nodes import Node, walk
 
 # The operation, its sources, and which input, constant, parameter or texture it is.
-Step: TypeAlias = tuple[str, tuple[int, ...], Any]
+type Step = tuple[str, tuple[int, ...], Any]
 
 _COMMUTATIVE = ("add", "multiply", "equal", "dot")  # in each pair of sources
 

@@ -4,8 +4,6 @@ dot(reflect(l, n), v) equals dot(l, reflect(v, n)), for one. The transposed map 
 gradients are in reverse-mode differentiation.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 

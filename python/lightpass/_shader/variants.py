@@ -1,7 +1,5 @@
 """A shader's variants: each is compiled when a frame first needs it, for all of its materials."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial

@@ -1,7 +1,5 @@
 """Parameter sweeps. xarray, Zarr and Dask load when first needed."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Run a job on a Dask cluster."""
 
-from __future__ import annotations
-
 import itertools
 import pickle
 import time

@@ -1,7 +1,5 @@
 """Run a job, here or on a cluster, and gather its results in memory or in a store."""
 
-from __future__ import annotations
-
 import itertools
 import warnings
 from collections.abc import Callable, Generator

@@ -1,7 +1,5 @@
 """The error of a sweep that could not finish."""
 
-from __future__ import annotations
-
 from typing import Any
 
 

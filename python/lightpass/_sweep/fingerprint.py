@@ -1,7 +1,5 @@
 """Digests of scenes and functions that depend on content alone, and agree between processes."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import os

@@ -4,8 +4,6 @@ Code from an importable module travels by name, and a worker keeps the copy that
 Its results would otherwise be stored under the fingerprint of code that never ran.
 """
 
-from __future__ import annotations
-
 import importlib
 import sys
 import types

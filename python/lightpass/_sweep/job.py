@@ -1,13 +1,11 @@
 """Build, render and reduce a span of points, in this process or on a worker."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,12 +25,12 @@ _MOST_BATCHED = 512
 _LEAST_BATCHED = 4  # even slow frames gain from sharing their visibility
 UNNAMED = ""  # the name of a reduction that is not a dict
 
-Arrays: TypeAlias = dict[str, NDArray[Any]]
-Layouts: TypeAlias = dict[str, tuple[tuple[int, ...], Any]]
+type Arrays = dict[str, NDArray[Any]]
+type Layouts = dict[str, tuple[tuple[int, ...], Any]]
 # A store's fingerprints for the points of a span, or None without a store.
-Stored: TypeAlias = NDArray[np.uint64] | None
+type Stored = NDArray[np.uint64] | None
 # Offers the final place of a span's buffers, which saves a copy.
-Slots: TypeAlias = Callable[[range, Layouts], Arrays | None]
+type Slots = Callable[[range, Layouts], Arrays | None]
 
 
 class Done(NamedTuple):
@@ -65,10 +63,10 @@ class Failed(NamedTuple):
     error: Exception
 
 
-Event: TypeAlias = Done | Unchanged | Changed | Failed
+type Event = Done | Unchanged | Changed | Failed
 # Yields the events of some spans in any order, and starts nothing new once the callback says stop.
 # Its fingerprints are those of the whole sweep.
-Runner: TypeAlias = Callable[[list[range], Stored, Callable[[], bool]], Generator[Event]]
+type Runner = Callable[[list[range], Stored, Callable[[], bool]], Generator[Event]]
 
 
 @dataclass

@@ -1,7 +1,5 @@
 """A sweep's results as xarray objects, which show their pictures in a notebook."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Keep a sweep's results in memory."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

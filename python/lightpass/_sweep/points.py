@@ -1,7 +1,5 @@
 """The points of a sweep, and their labels."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import numbers

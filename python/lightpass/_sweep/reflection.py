@@ -1,7 +1,5 @@
 """What a function reads, found from its bytecode, and whose code it is."""
 
-from __future__ import annotations
-
 import dis
 import functools
 import hashlib

@@ -5,8 +5,6 @@ results and sets the fingerprints, and Zarr replaces each file atomically. So wh
 killed, a fingerprint that is set vouches for its results.
 """
 
-from __future__ import annotations
-
 import hashlib
 import math
 import time

@@ -1,7 +1,5 @@
 """How the points of a sweep, numbered in C order, lie in the chunks of a Zarr array."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Decide whether a folder belongs to a sweep, and hold it against other writers."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator
@@ -54,7 +52,7 @@ def _own_header(path: Path, identity: dict[str, Any]) -> dict[str, Any] | None:
     try:
         header: dict[str, Any] = json.loads((path / "zarr.json").read_bytes())["attributes"][HEADER]
         version = header["format"]
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError:
         raise FileExistsError(f"{path} exists and is not a sweep's store; {ADVICE}") from None
     if version != FORMAT:
         raise ValueError(

@@ -1,7 +1,5 @@
 """Read a store's results on demand."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,7 +24,7 @@ def naming_damage(array: Any, axes: int) -> Iterator[None]:
         for place in np.ndindex(array.cdata_shape):
             try:
                 array.blocks[place]
-            except (RuntimeError, ValueError):
+            except RuntimeError, ValueError:
                 path = chunk_path(array, place[:axes])
                 raise OSError(
                     f"{path} is damaged; delete it, and the sweep renders those points again"

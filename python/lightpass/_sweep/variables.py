@@ -1,7 +1,5 @@
 """The names, dimensions and types of a sweep's results."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Calls into NVIDIA's packages, with their error codes turned into exceptions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache

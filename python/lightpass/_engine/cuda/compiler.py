@@ -1,7 +1,5 @@
 """Compiles a kernel from the C source that the extension carries, and keeps it on disk."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

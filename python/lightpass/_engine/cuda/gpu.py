@@ -1,7 +1,5 @@
 """An open GPU, and how one is opened."""
 
-from __future__ import annotations
-
 import os
 import struct
 import threading

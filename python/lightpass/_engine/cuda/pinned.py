@@ -4,8 +4,6 @@ Touching and pinning fresh memory takes longer than drawing a frame, so a block 
 the array in it has died. It is ordinary memory, and so stays readable after a fork.
 """
 
-from __future__ import annotations
-
 import math
 import os
 import threading

@@ -1,7 +1,5 @@
 """Unity's scenes, prefabs and materials, read with the project around them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Unity's own shaders, as lightpass's materials."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The camera that a scene is seen through."""
 
-from __future__ import annotations
-
 import math
 
 from ..._base.algebra import view_matrix

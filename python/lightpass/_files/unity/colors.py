@@ -1,7 +1,5 @@
 """Unity's colours, which files hold in sRGB whatever the colour space."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

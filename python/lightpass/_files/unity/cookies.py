@@ -1,7 +1,5 @@
 """Cookies. Unity's turn and move with their light and use only alpha; lightpass's stay upright."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ... import _engine

@@ -1,18 +1,16 @@
 """Unity's text files: a YAML document for each object, under a header with its class and id."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from ..._base import extras
 from ..text import decode_text
 
-Fields: TypeAlias = dict[str, Any]
+type Fields = dict[str, Any]
 
 _HEADER = re.compile(r"\n--- !u!\d+ &(-?\d+)( stripped)?[ \t]*\n(\w+):")
 # Unity leaves text unquoted, so a name like 007 or a GUID of digits would pass for a number.
@@ -135,7 +133,7 @@ def number(fields: Fields, key: str, default: float = 0.0) -> float:
     try:
         if not math.isnan(result := float(value)):
             return result
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     shown = repr(value)[:40] if isinstance(value, str | float | None) else "something else"
     raise ValueError(f"{key} must be a number, got {shown}")

@@ -3,8 +3,6 @@
 Unity's axes are left-handed. Negating z makes them right-handed and leaves the picture as it is.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Light components as lights."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

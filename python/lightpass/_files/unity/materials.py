@@ -1,7 +1,5 @@
 """Material files as materials."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..._scene.materials import Material, StandardMaterial, UnlitMaterial

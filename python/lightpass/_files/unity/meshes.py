@@ -1,7 +1,5 @@
 """Meshes in Unity's own conventions, and those that it stores in scenes and .asset files."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..._base.algebra import Array

@@ -1,7 +1,5 @@
 """The nodes of FBX and OBJ files, in the files' own right-handed axes."""
 
-from __future__ import annotations
-
 import marshal
 import subprocess
 import sys

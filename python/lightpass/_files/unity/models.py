@@ -1,7 +1,5 @@
 """Unity's model importer: the prefab and the meshes that it makes of an FBX or OBJ file."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from pathlib import Path, PureWindowsPath

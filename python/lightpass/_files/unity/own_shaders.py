@@ -1,7 +1,5 @@
 """The project's own shaders, with the values that its materials give them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """GameObjects and their components, linked to each other."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,7 +1,5 @@
 """Scenes and prefabs, with the prefabs in them replaced by their overridden parts."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from .documents import Document, Fields, file_id, read_documents

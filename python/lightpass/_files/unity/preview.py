@@ -1,7 +1,5 @@
 """A material or a shader on a ball, as Unity's Inspector shows it."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from .documents import Fields, file_id

@@ -4,8 +4,6 @@ Their sizes and triangle counts are Unity's, since vertex lights depend on them.
 themselves are unpublished, so the spacing of a sphere's vertices is an estimate.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Reflection probes, which are captured on loading, and the places of light probes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The project around a file: its assets by GUID, and its settings."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a material file stores."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..._images.color import Color

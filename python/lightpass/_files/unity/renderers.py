@@ -1,7 +1,5 @@
 """Mesh renderers as objects."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Puts the pieces of a Unity scene together."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

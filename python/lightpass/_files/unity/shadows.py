@@ -1,7 +1,5 @@
 """How wide Unity's soft shadows are, which follows from the size of its shadow maps' texels."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Sprites, as rectangles with a part of their texture."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

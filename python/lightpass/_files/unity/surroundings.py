@@ -1,7 +1,5 @@
 """The Environment tab of Unity's Lighting window: sky, ambient light, reflections and fog."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Unity's texture importer: images and cube maps, with their import settings."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A lighting function as data: traced once, then compared, pickled and compiled without it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, cast
 

@@ -4,8 +4,6 @@ On arrays, the last axis holds the components. A number for each of many vectors
 with length 1, so that it broadcasts against them.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Texture and ramp look-ups, for traced values and plain arrays alike."""
 
-from __future__ import annotations
-
 import os
 from itertools import pairwise
 from typing import Any, NoReturn

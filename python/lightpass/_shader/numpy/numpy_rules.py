@@ -1,7 +1,5 @@
 """NumPy's functions for traced values: first those that the core has, then the rest from them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import partial, reduce

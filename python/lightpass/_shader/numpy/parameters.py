@@ -1,14 +1,12 @@
 """The values that a lighting function takes besides the surface and the light."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import inspect
 import numbers
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +15,7 @@ from ..._images.color import Color, as_color
 from ..._images.texture import Texture
 from .lookups import as_ramp
 
-Parameter: TypeAlias = bool | float | tuple[float, ...] | Texture
+type Parameter = bool | float | tuple[float, ...] | Texture
 
 # A parameter's kind is its number of components, or one of these. A formula holds for one kind.
 FLAG, TEXTURE = 0, -1
@@ -97,7 +95,7 @@ def wanted_by(role: str, function: Callable[..., Any], subjects: tuple[str, ...]
     try:
         signature = inspect.signature(function)
         taken = signature.bind_partial(*subjects).arguments
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(
             f"{role} must be a function of ({', '.join(subjects)}, ...), "
             f"got {checks.describe(function)}"

@@ -1,7 +1,5 @@
 """What a custom material's functions are called with: the vertex, the surface and the light."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NoReturn
 

@@ -1,7 +1,5 @@
 """The stand-in for an array that a lighting function is called with."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn

@@ -1,7 +1,5 @@
 """The front end for Unity's shaders: ShaderLab here, and its programs in hlsl/."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from ..description import Shader

@@ -1,7 +1,5 @@
 """What the GPU or Unity's importer would do around a program, done to its graph."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container
 from dataclasses import replace
 

@@ -4,8 +4,6 @@ All are read while the shader is, into a dictionary that travels with the materi
 is compiled later, or on another machine, touches no disk.
 """
 
-from __future__ import annotations
-
 import itertools
 import os
 import posixpath

@@ -1,7 +1,5 @@
 """A Pass without a program: its Material, Lighting and SetTexture commands, written out as HLSL."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from .items import Cursor, shown

@@ -1,7 +1,5 @@
 """A ShaderLab file as nested blocks of words, and a cursor that reads them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Chooses a shader's SubShader, and gathers the passes that the forward path draws."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

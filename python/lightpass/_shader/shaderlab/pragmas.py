@@ -1,7 +1,5 @@
 """A program's #pragma lines, which Unity reads before the preprocessor runs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

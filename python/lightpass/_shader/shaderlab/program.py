@@ -1,7 +1,5 @@
 """A pass's code, and how one variant of it is compiled."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

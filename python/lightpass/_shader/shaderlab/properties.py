@@ -1,7 +1,5 @@
 """ShaderLab's Properties block."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from ..description import Property

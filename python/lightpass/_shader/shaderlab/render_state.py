@@ -1,7 +1,5 @@
 """ShaderLab's commands that set the render state: Blend, Cull, Stencil and their kin."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

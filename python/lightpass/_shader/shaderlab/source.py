@@ -1,7 +1,5 @@
 """A shader's text, places in it, and the errors that show them."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Reads a Shader's blocks into sections, each of which inherits from the one around it."""
 
-from __future__ import annotations
-
 import re
 from collections import ChainMap
 from dataclasses import dataclass, field, replace

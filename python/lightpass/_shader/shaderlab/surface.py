@@ -1,7 +1,5 @@
 """Surface shaders: the passes that Unity generates around `surf` and a lighting function."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

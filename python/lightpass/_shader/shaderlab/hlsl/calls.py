@@ -1,7 +1,5 @@
 """The third layer of lowering: calls, which are all inlined."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from ... import ir

@@ -1,7 +1,5 @@
 """The second layer of lowering: expressions."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ... import ir
@@ -85,7 +83,7 @@ class Expressions(Names):
         else:
             tests = convert(test, Numeric("bool")).scalars * kind.size
         rows = convert(a, kind).scalars, convert(b, kind).scalars
-        return Value(kind, tuple(map(select, tests, *rows)))
+        return Value(kind, tuple(map(select, tests, *rows, strict=True)))
 
     def _part(self, owner: Type, expression: syntax.Member | syntax.Index) -> Part:
         if isinstance(expression, syntax.Member):

@@ -1,7 +1,5 @@
 """Control flow without jumps: each path has its own variables, and joining paths selects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -55,7 +53,9 @@ class Path:
 def choose(condition: Node, chosen: Path, otherwise: Path) -> Path:
     variables = otherwise.variables | chosen.variables
     for slot in chosen.differences(otherwise):
-        variables[slot] = tuple(map(partial(select, condition), chosen[slot], otherwise[slot]))
+        variables[slot] = tuple(
+            map(partial(select, condition), chosen[slot], otherwise[slot], strict=True)
+        )
     return Path(logical_or(chosen.condition, otherwise.condition), variables)
 
 

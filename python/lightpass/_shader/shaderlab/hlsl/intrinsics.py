@@ -1,7 +1,5 @@
 """HLSL's built-in functions that take any shape. The rest are HLSL, in include/intrinsics.hlsl."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
@@ -142,7 +140,7 @@ def _count_bits(a: Value) -> Value:
 def _sum_of_products(base: str, a: Sequence[Node], b: Sequence[Node]) -> Node:
     if base == "float":
         return ir.dot(a, b)
-    return reduce(partial(apply, "int_add"), map(partial(apply, "int_multiply"), a, b))
+    return reduce(partial(apply, "int_add"), map(partial(apply, "int_multiply"), a, b, strict=True))
 
 
 def _dot(a: Value, b: Value) -> Value:

@@ -4,8 +4,6 @@ Only their directives go through the preprocessor. Their code asks for keywords 
 so it is the same for every variant: a declaration is parsed once, when a shader first names it.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from functools import cache

@@ -1,7 +1,5 @@
 """Texture look-ups: Cg's `tex2D` and its kin, and the methods of `Texture2D` and `TextureCube`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

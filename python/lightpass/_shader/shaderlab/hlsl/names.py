@@ -1,7 +1,5 @@
 """The first layer of lowering: scopes, types, variables, and the limits on the work."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """HLSL's unary and binary operators."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from ... import ir

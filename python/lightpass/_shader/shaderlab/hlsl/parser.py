@@ -3,8 +3,6 @@
 Each top-level declaration is parsed alone and remembered, so variants and passes share the work.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container, Iterator, Sequence
 from functools import cache, lru_cache

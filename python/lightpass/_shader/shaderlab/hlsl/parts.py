@@ -1,7 +1,5 @@
 """Which scalars of a value a member, a swizzle or an index means, for reading and for writing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """pcpp, with limits, errors that are raised, and includes that the caller finds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -38,7 +36,7 @@ class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self._place = excerpt.place
         try:
             return [token for token in self.parsegen("", excerpt) if token.type != "CPP_WS"]
-        except (IndexError, AttributeError, TypeError):  # how pcpp meets half a directive
+        except IndexError, AttributeError, TypeError:  # how pcpp meets half a directive
             raise self._place.error("this directive or macro is malformed") from None
 
     def definitions(self) -> dict[str, str]:

@@ -1,7 +1,5 @@
 """Joins a vertex function and a fragment function, by their semantics, into one graph."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

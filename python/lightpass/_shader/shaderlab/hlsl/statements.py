@@ -1,7 +1,5 @@
 """The last layer of lowering: statements. Each says whether control can pass its end."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce

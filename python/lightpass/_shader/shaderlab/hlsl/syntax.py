@@ -1,7 +1,5 @@
 """The syntax tree of HLSL. Every node starts with its place."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ..source import Place

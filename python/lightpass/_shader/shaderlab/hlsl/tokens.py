@@ -1,7 +1,5 @@
 """Cuts text into the tokens that pcpp works on. Its own lexer splits `1.5f` into four."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

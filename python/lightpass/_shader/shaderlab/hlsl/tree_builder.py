@@ -1,7 +1,5 @@
 """Turns each rule of hlsl.lark into its node, as Lark matches it."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

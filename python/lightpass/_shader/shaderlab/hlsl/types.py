@@ -1,7 +1,5 @@
 """HLSL's types. A value of any of them is a flat row of scalars."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator, Sequence

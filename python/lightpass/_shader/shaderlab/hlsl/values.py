@@ -1,7 +1,5 @@
 """Typed values made of IR nodes, and HLSL's conversions between them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -117,7 +115,7 @@ def cast(value: Value, kind: Type) -> Value:
     if len(value.scalars) < kind.size:
         raise Misuse(f"a {value.type} cannot be converted to a {kind}")
     bases = bases_of(value.type), bases_of(kind)
-    return Value(kind, tuple(map(rebase, value.scalars, *bases)))
+    return Value(kind, tuple(map(rebase, value.scalars, *bases, strict=True)))
 
 
 def assemble(kind: Type, parts: Sequence[Value]) -> Value:
@@ -126,7 +124,7 @@ def assemble(kind: Type, parts: Sequence[Value]) -> Value:
     if len(scalars) != kind.size:
         raise Misuse(f"a {kind} needs {kind.size} numbers, but here are {len(scalars)}")
     bases = [base for part in parts for base in bases_of(part.type)]
-    return Value(kind, tuple(map(rebase, scalars, bases, bases_of(kind))))
+    return Value(kind, tuple(map(rebase, scalars, bases, bases_of(kind), strict=True)))
 
 
 def conversion_cost(old: Type, new: Type) -> int | None:
@@ -164,7 +162,7 @@ def each(operation: Callable[..., Node], kind: Numeric, *values: Value, gives: s
     """Convert values to one type and apply an operation to each component."""
     rows = [convert(value, kind).scalars for value in values]
     result = Numeric(gives, kind.shape) if gives else kind
-    return Value(result, tuple(map(operation, *rows)))
+    return Value(result, tuple(map(operation, *rows, strict=True)))
 
 
 def usable(kind: Type) -> Type:
