@@ -1,4 +1,8 @@
-"""The manual's examples run, its links resolve, and its reference is complete."""
+"""The manual's examples draw its pictures, its links resolve, and its reference is complete.
+
+A page that shows `pictures/NAME.png` has an example that saves `NAME.png`. `--update-images` stores
+what the examples draw.
+"""
 
 import re
 import subprocess
@@ -8,10 +12,12 @@ from pathlib import Path
 import pytest
 
 import lightpass as lp
-from support import courtyard
+from support import courtyard, illustrations
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PICTURES = ROOT / "docs" / "pictures"
+MOST_PICTURE_BYTES = 200_000
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -28,13 +34,27 @@ def script_of(page):
     return script
 
 
+def pictures_of(page):
+    return set(re.findall(r'[("](?:docs/)?pictures/([\w-]+\.png)', FENCE.sub("", text_of(page))))
+
+
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", FENCE.sub("", text_of(page)), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def check_picture(drawn, update):
+    assert drawn.exists(), f"the page shows {drawn.name}, but no example of it saves that"
+    stored, png = PICTURES / drawn.name, drawn.read_bytes()
+    if update and not (stored.exists() and illustrations.is_identical(stored.read_bytes(), png)):
+        stored.write_bytes(illustrations.compressed(png))
+    is_current = stored.exists() and illustrations.looks_alike(stored.read_bytes(), png)
+    assert is_current, f"{drawn.name} is stale; run {illustrations.HOW_TO_REFRESH}"
+    assert stored.stat().st_size <= MOST_PICTURE_BYTES, f"draw {drawn.name} smaller"
+
+
 @pytest.mark.parametrize("page", list(filter(script_of, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run_and_draw_the_pictures(page, tmp_path, monkeypatch, pytestconfig):
     if "Courtyard/" in text_of(page):
         courtyard.write(tmp_path)
     script = tmp_path / "examples.py"
@@ -47,6 +67,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     if result.returncode and missing_extra:
         pytest.skip(missing_extra[0])
     assert result.returncode == 0, result.stderr
+    for name in pictures_of(page):
+        check_picture(tmp_path / name, pytestconfig.getoption("update_images"))
+
+
+def test_each_picture_belongs_to_one_page_with_examples():
+    shown = [name for page in filter(script_of, PAGES) for name in pictures_of(page)]
+    assert sorted(shown) == sorted(path.name for path in PICTURES.iterdir())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
