@@ -1,7 +1,6 @@
 """The `lightpass` command."""
 
 import argparse
-import io
 import re
 import sys
 import warnings
@@ -18,8 +17,8 @@ from ._demo import demo_scene
 from ._engine import __version__
 from ._engine.devices import gpu_named
 from ._files import READERS, default_up, load
+from ._images.writer import save_image
 from ._scene.camera import Camera
-from ._scene.frame import Frame
 from ._scene.scene import Scene
 
 _BUFFERS = ("color", "depth", "normal", "albedo", "alpha", "position", "uv", "object_id", "face_id")
@@ -107,8 +106,11 @@ def _draw(scene: Scene, options: argparse.Namespace) -> None:
     frame = scene.capture(
         name, dtype=np.float32 if is_array else None, threads=options.threads, device=options.device
     )
-    with replacing(options.output) as file:
-        file.write(_encode(frame, name, options.output.suffix.lower()))
+    if is_array:
+        with replacing(options.output) as file:
+            np.save(file, frame[name])
+    else:
+        save_image(options.output, frame.picture(name))
     image = frame[name]
     has_black = name == "color" and not image[::3, ::3].any(axis=-1).all()
     if (has_black or (image[1:] == image[:-1]).all()) and (reason := scene.why_empty()):
@@ -120,19 +122,6 @@ def _draw(scene: Scene, options: argparse.Namespace) -> None:
         encoding = sys.stdout.encoding or "utf-8"
         shown = str(options.output).encode(encoding, "backslashreplace").decode(encoding)
         print(f"Wrote {shown} ({scene.width}x{scene.height})")
-
-
-def _encode(frame: Frame, name: str, suffix: str) -> bytes:
-    from PIL import Image
-
-    file = io.BytesIO()
-    if suffix == ".npy":
-        np.save(file, frame[name])
-    else:
-        kind = "PNG" if suffix == ".png" else Image.registered_extensions()[suffix]
-        quality = {"quality": 92} if kind in ("JPEG", "WEBP") else {}
-        Image.fromarray(frame.picture(name)).save(file, kind, compress_level=3, **quality)
-    return file.getvalue()
 
 
 def _report(severity: str, message: object) -> None:

@@ -17,6 +17,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and pi
 STACK = np.zeros((2, 8, 8, 3), np.uint8)
 WRITERS = {
     "sheet.png": lambda path: lp.contact_sheet(STACK, path),
+    "scene.png": lambda path: lp.Scene(width=8, height=8).save(path),
     "film.gif": lambda path: lp.save_gif(STACK, path),
     "light.npz": lambda path: lp.save_baked(path, lp.Scene()),
     "baseline.png": lambda path: baselines.write(path, STACK[0]),

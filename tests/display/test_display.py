@@ -14,6 +14,7 @@ from PIL import Image
 
 import lightpass as lp
 from lightpass._display import pictures
+from lightpass._display.grid import picture_grid
 from lightpass._display.views import preview
 from support.showroom import ring_of_lights, showroom
 
@@ -94,11 +95,11 @@ def test_geometry_pictures_have_known_colours():
 
 def test_a_contact_sheet_cuts_long_labels_and_needs_a_picture():
     black = np.zeros((8, 8, 3), np.uint8)
-    sheet = pictures.contact_sheet([black, black], ["W" * 10**6, ""])
+    sheet = picture_grid([black, black], ["W" * 10**6, ""])
     assert sheet[12:, :100].min() < 128
     assert sheet[12:, 102:].min() == 255
     with pytest.raises(ValueError, match="at least one picture"):
-        pictures.contact_sheet([])
+        picture_grid([])
 
 
 def test_the_chart_has_a_cell_for_each_object_and_light():

@@ -126,3 +126,12 @@ def test_layers_take_time_in_proportion_to_the_lights(name, count):
 
     few, many = (min(seconds(lights) for _ in range(3)) for lights in (100, 1600))
     assert many < 3 * 16 * few
+
+
+def test_the_mean_error_is_given_with_and_without_the_background():
+    lights = lp.point_light([(2, 2, 2), (-2, 1, 2), (0, -2, 2)])
+    scene = lp.Scene(lp.shapes.sphere(), lights, pixel_light_count=0, width=48, height=32)
+    comparison = scene.compare_per_pixel()
+    covered = (scene.capture("object_id")["object_id"] >= 0).mean()
+    assert 0 < comparison.mean_error == pytest.approx(comparison.mean_object_error * covered)
+    assert "with the background" in repr(comparison)

@@ -20,7 +20,8 @@ from .._scene.frame import Frame
 from .._scene.scene import Scene
 from . import markup
 from .chart import tier_chart
-from .pictures import Picture, contact_sheet, heat_map, png_bytes, shrink
+from .grid import picture_grid
+from .pictures import Picture, heat_map, png_bytes, shrink
 from .views import buffer_picture, preview
 
 # The longest side, in pixels, of a picture on its own, of one in a row, and of one in a grid.
@@ -53,7 +54,7 @@ def batch_bundle(batch: Batch) -> Bundle:
     frames = _spread(len(batch))
     pictures = [preview(batch[frame], _SMALL).render() for frame in frames]
     labels = [f"[{frame}]" for frame in frames]
-    return _picture_bundle(contact_sheet(pictures, labels, columns=_SHEET_COLUMNS), None)
+    return _picture_bundle(picture_grid(pictures, labels, columns=_SHEET_COLUMNS), None)
 
 
 @bundle.register
@@ -68,7 +69,7 @@ def frame_bundle(frame: Frame) -> Bundle:
     stride = math.ceil(max(frame.scene.width, frame.scene.height) / (2 * longest))
     pictures = [buffer_picture(name, b[::stride, ::stride], frame.scene) for name, _, b in layers]
     labels = [label for _, label, _ in layers]
-    sheet = contact_sheet(pictures, labels, columns=_SHEET_COLUMNS, cell_size=longest)
+    sheet = picture_grid(pictures, labels, columns=_SHEET_COLUMNS, cell_size=longest)
     blank = all((picture == picture[0, 0]).all() for picture in pictures[:1])
     return _picture_bundle(sheet, frame.scene.why_empty() if blank else None)
 

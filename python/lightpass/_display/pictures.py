@@ -1,13 +1,12 @@
-"""Turn captured buffers into pictures, and pictures into PNG files and contact sheets."""
+"""Turn captured buffers into pictures, and pictures into PNG files."""
 
 import io
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image
 
 from .._engine.outputs import encode
 
@@ -24,12 +23,6 @@ _FALSE_COLORED = {
     **dict.fromkeys(("normal", "position", "barycentrics"), (3,)),
     "uv": (2,),
 }
-
-_GAP = 4
-_FONT_SIZE = 12
-_LINE_HEIGHT = 15
-_LEAST_LABELLED_WIDTH = 96
-_PAPER, _INK = (255, 255, 255), (32, 32, 32)
 
 
 def to_picture(name: str, buffer: ArrayLike, *, gamma: bool = False) -> Picture:
@@ -122,53 +115,6 @@ def shrink(picture: Picture, longest: int) -> Picture:
     """Scale a picture down, if need be, so that no side is above `longest`."""
     size = fitted_size(picture.shape[1], picture.shape[0], longest)
     return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BOX))
-
-
-def contact_sheet(
-    pictures: Sequence[Picture] | Picture,
-    labels: Sequence[str] | None = None,
-    *,
-    columns: int | None = None,
-    cell_size: int | None = None,
-    label_width: int = _LEAST_LABELLED_WIDTH,
-) -> Picture:
-    """Lay pictures out in rows, each above its label, and return (H, W, 3).
-
-    Parameters
-    ----------
-    labels : one for each picture. A label may have several lines; a long line is cut short.
-    columns : None makes the sheet about square.
-    cell_size : the longest side that a picture may keep; None keeps every pixel.
-    label_width : the least room for a label, in pixels.
-    """
-    if not len(pictures):
-        raise ValueError("pictures must hold at least one picture, got none")
-    cells = [Image.fromarray(p if cell_size is None else shrink(p, cell_size)) for p in pictures]
-    captions = [[]] * len(cells) if labels is None else [text.splitlines() for text in labels]
-    most_lines = max(map(len, captions))
-    width = max(label_width if most_lines else 0, *(cell.width for cell in cells))
-    height = max(cell.height for cell in cells)
-    step_x, step_y = width + _GAP, height + most_lines * _LINE_HEIGHT + _GAP
-    columns = min(columns or math.ceil(math.sqrt(len(cells))), len(cells))
-    rows = math.ceil(len(cells) / columns)
-
-    sheet = Image.new("RGB", (columns * step_x + _GAP, rows * step_y + _GAP), _PAPER)
-    pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(_FONT_SIZE)
-    for index, (cell, lines) in enumerate(zip(cells, captions, strict=True)):
-        x, y = _GAP + index % columns * step_x, _GAP + index // columns * step_y
-        sheet.paste(cell, (x, y), cell if cell.mode == "RGBA" else None)
-        for row, line in enumerate(lines):
-            pen.text((x, y + height + row * _LINE_HEIGHT), _cut(line, font, width), _INK, font)
-    return np.array(sheet)
-
-
-def _cut(line: str, font: Any, width: int) -> str:
-    if len(line) <= width and font.getlength(line) <= width:
-        return line
-    line = line[: width // 2]  # no letter is narrower than two pixels
-    while line and font.getlength(f"{line}...") > width:
-        line = line[:-1]
-    return f"{line}..."
 
 
 def _levels(values: NDArray[Any]) -> Picture:

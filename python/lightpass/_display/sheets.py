@@ -1,8 +1,8 @@
-"""Turn a sweep's buffers into pictures with captions."""
+"""Turn sweeps, scenes and stacks of images into pictures with captions."""
 
 import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -11,23 +11,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
+from .._scene.batch import Batch
+from .._scene.frame import Frame
+from .._scene.scene import Scene
 from .._sweep.points import label_text
 from .._sweep.variables import picture_dims
 from . import markup, pictures
+from .grid import picture_grid, room_for
 from .pictures import Picture
 
 MAX_PIXELS = 500_000_000
 _MOST_BYTES_READ_WHOLE = 64 << 20
 _MOST_COLUMNS = 16
-_LETTER_WIDTH, _WIDEST_CAPTION = 6.5, 280
 # What a notebook shows.
 _SHOWN_VARIABLES, _SHOWN_PICTURES, _SHOWN_ACROSS, _SHOWN_SIZE = 4, 36, 9, 160
 
 
 class Stack(NamedTuple):
-    """Pictures, (N, H, W, 3 or 4), that came from a grid of shape `grid`."""
+    """Pictures, each (H, W, 3 or 4), that came from a grid of shape `grid`."""
 
-    pictures: Picture
+    pictures: Sequence[Picture] | Picture
     captions: list[str] | None
     grid: tuple[int, ...]
 
@@ -35,29 +38,41 @@ class Stack(NamedTuple):
         sides = [side for side in self.grid if side > 1]
         if columns is None and sides and sides[-1] <= _MOST_COLUMNS:
             columns = sides[-1] if len(sides) > 1 or sides[-1] <= _SHOWN_ACROSS else None
-        width = self._caption_width()
-        return pictures.contact_sheet(
+        width = room_for(self.captions) if self.captions else 0
+        return picture_grid(
             self.pictures, self.captions, columns=columns, cell_size=cell_size, label_width=width
         )
 
     def frames(self) -> Iterator[Picture]:
         """Yield opaque pictures of one size."""
-        width = self._caption_width()
-        for index, picture in enumerate(self.pictures):
-            if self.captions is None and picture.shape[-1] == 3:
-                yield picture
-            else:
-                caption = self.captions and self.captions[index : index + 1]
-                yield pictures.contact_sheet([picture], caption, label_width=width)
+        if len(sizes := {picture.shape[:2] for picture in self.pictures}) > 1:
+            raise ValueError(f"images must all have one size, got {sorted(sizes)}")
+        if self.captions is None:
+            yield from (p if p.shape[-1] == 3 else picture_grid([p]) for p in self.pictures)
+            return
+        width = room_for(self.captions)
+        rows = [caption.splitlines() for caption in self.captions]
+        height = max(map(len, rows))
+        for picture, lines in zip(self.pictures, rows, strict=True):
+            padded = "\n".join(lines + [" "] * (height - len(lines)))
+            yield picture_grid([picture], [padded], label_width=width)
 
-    def _caption_width(self) -> int:
-        """Leave room for the values, which come last on a line."""
-        lines = (line for caption in self.captions or () for line in caption.splitlines())
-        return min(math.ceil(_LETTER_WIDTH * max(map(len, lines), default=0)), _WIDEST_CAPTION)
+
+def read_stack(images: Any, labels: Any, cell_size: int | None = None) -> Stack:
+    """Read the `images` and `labels` of `lp.contact_sheet`."""
+    if isinstance(labels, str) or not np.iterable(labels):
+        if not isinstance(labels, bool | int | np.bool | np.ndarray):
+            raise TypeError(f"labels must be True, False or a list, got {checks.describe(labels)}")
+        return _read_images(images, checks.flag("labels", labels), cell_size)
+    stack, captions = _read_images(images, False, cell_size), _texts(labels)
+    if len(captions) != len(stack.pictures):
+        raise ValueError(
+            f"labels must name each of the {len(stack.pictures)} images, got {len(captions)}"
+        )
+    return stack._replace(captions=captions)
 
 
-def read_stack(images: Any, captioned: bool, cell_size: int | None = None) -> Stack:
-    """Read a DataArray, a Dataset with one image variable, or a plain array of images."""
+def _read_images(images: Any, captioned: bool, cell_size: int | None) -> Stack:
     xarray = sys.modules.get("xarray")
     if xarray and isinstance(images, xarray.Dataset):
         names = [name for name, array in images.items() if picture_dims(array)]
@@ -68,6 +83,44 @@ def read_stack(images: Any, captioned: bool, cell_size: int | None = None) -> St
         if cell_size and images.nbytes > _MOST_BYTES_READ_WHOLE:
             images = _thinned(images, 4 * cell_size)
         return _labelled_stack(images, captioned)
+    if isinstance(images, Frame):
+        images = _frame_pictures(images)
+    if not isinstance(images, Mapping):
+        return _plain_stack(_drawn(images))
+    stack = _plain_stack(_drawn(list(images.values())))
+    if len(stack.pictures) != len(images):
+        raise ValueError("images must give each label one scene or image, got several")
+    return stack._replace(captions=_texts(images) if captioned else None)
+
+
+def _texts(labels: Iterable[object]) -> list[str]:
+    return [label if isinstance(label, str) else label_text(label) for label in labels]
+
+
+def _frame_pictures(frame: Frame) -> dict[str, Picture]:
+    """Name each picture of a frame; those of a batch, or of each light, also get numbers."""
+    return {
+        " ".join(map(str, (name, *index))): pictures[index]
+        for name in frame
+        for pictures in [frame.picture(name)]
+        for index in np.ndindex(pictures.shape[:-3])
+    }
+
+
+def _drawn(images: Any) -> Any:
+    """Replace each scene by its image."""
+    if isinstance(images, Scene | Batch):
+        return images.render()
+    return list(map(_drawn, images)) if isinstance(images, list | tuple) else images
+
+
+def _plain_stack(images: Any) -> Stack:
+    """Images of one shape and type share one scale. Any others get a scale each."""
+    if isinstance(images, list):
+        images = [checks.numeric("images", image) for image in images]
+        if len({(image.shape, image.dtype) for image in images}) > 1:
+            each = [p for image in images for p in _plain_stack(image[None]).pictures]
+            return Stack(each, None, (len(each),))
     values = checks.numeric("images", images)
     if values.ndim < 3:
         raise ValueError(f"images must be (..., H, W, 3 or 4) or (N, H, W), got {values.shape}")

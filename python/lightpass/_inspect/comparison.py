@@ -1,5 +1,6 @@
 """What the vertex and SH tiers cost in accuracy, and save in draw calls."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,14 +48,21 @@ class PerPixelComparison(Displayable):
 
     @property
     def mean_error(self) -> float:
-        """The mean of `error` over the whole image."""
+        """The mean of `error` over the whole image, background included."""
         return float(self.error.mean(dtype=np.float64))
+
+    @cached_property
+    def mean_object_error(self) -> float:
+        """The mean of `error` where objects show, which does not shrink with their size."""
+        errors = self.error[self.scene.capture("alpha")["alpha"] > 0]
+        return float(errors.mean(dtype=np.float64)) if errors.size else 0.0
 
     def _summary(self) -> str:
         unit = " of 255" if self.error.dtype == np.uint8 else ""
         return (
             f"{self.draw_calls_saved:,} of {self.reference_draw_calls:,} draw calls saved; "
-            f"mean error {self.mean_error:.3g}, worst {self.max_error:.3g}{unit}"
+            f"mean error {self.mean_error:.3g} with the background, "
+            f"{self.mean_object_error:.3g} without; worst {self.max_error:.3g}{unit}"
         )
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
 """The scene: everything that determines an image."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Self
@@ -15,6 +16,7 @@ from .._base.value import Value
 from .._engine import outputs
 from .._images.color import Color, ColorLike
 from .._images.texture import Texture, TextureLike, as_texture
+from .._images.writer import save_image
 from .batch import Batch
 from .camera import Camera
 from .environment import (
@@ -217,6 +219,13 @@ class Scene(Value, Displayable):
         """
         scene = self.replace(**changes) if changes else self
         return outputs.draw_image(scene, dtype, alpha, out, threads, device)
+
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the image to a file, in the format of the suffix. `options` go to `render`."""
+        image = self.render(**options)
+        if image.dtype != np.uint8:
+            raise ValueError("an image file holds uint8; keep floats with numpy.save")
+        save_image(path, image)
 
     def capture(
         self,
