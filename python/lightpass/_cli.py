@@ -106,6 +106,10 @@ def _draw(scene: Scene, options: argparse.Namespace) -> None:
     frame = scene.capture(
         name, dtype=np.float32 if is_array else None, threads=options.threads, device=options.device
     )
+    if options.gizmos:
+        from ._display.gizmos.overlay import add_gizmos
+
+        add_gizmos(frame[name], scene)
     if is_array:
         with replacing(options.output) as file:
             np.save(file, frame[name])
@@ -135,8 +139,9 @@ def _explain(error: Exception) -> str:
 
 
 def _conflict(options: argparse.Namespace) -> str | None:
-    if options.transparent and options.buffer != "color":
-        return "--transparent applies only to --buffer color"
+    for flag in ("transparent", "gizmos"):
+        if getattr(options, flag) and options.buffer != "color":
+            return f"--{flag} applies only to --buffer color"
     if options.transparent and options.output.suffix.lower() in _OPAQUE_SUFFIXES:
         return f"--transparent needs a format with alpha, such as .png, got {options.output.suffix}"
     if "eye" in options and not options.eye and (options.target or options.fov is not None):
@@ -189,6 +194,7 @@ def _add_output_options(parser: argparse.ArgumentParser, default: str) -> None:
     add("-s", "--size", type=_size, metavar="WxH", help="in pixels; one number is the longer side")
     add("--buffer", choices=_BUFFERS, default="color", metavar="NAME", help=", ".join(_BUFFERS))
     add("--transparent", action="store_true", help="leave the background clear")
+    add("--gizmos", action="store_true", help="draw each light, its number and its range")
     add("--classify", action="store_true", help="print each light's tier for each object")
     add("--threads", type=int, metavar="N", help="the most to render on (default: every core)")
     add("--device", default="cpu", metavar="NAME", help="cpu (the default), cuda or such as cuda:1")

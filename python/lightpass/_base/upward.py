@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .._display.bundles import bundle as bundle
+    from .._display.gizmos.overlay import draw_with_gizmos as draw_with_gizmos
     from .._display.sheets import notebook_sheets as notebook_sheets
     from .._display.views import frame_picture as frame_picture
     from .._inspect.classification import Classification as Classification
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "bundle": "_display.bundles",
+    "draw_with_gizmos": "_display.gizmos.overlay",
     "notebook_sheets": "_display.sheets",
     "frame_picture": "_display.views",
     "Classification": "_inspect.classification",

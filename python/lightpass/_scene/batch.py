@@ -13,6 +13,7 @@ from .._base.upward import Displayable
 from .._base.value import Value
 from .._engine import outputs
 from .camera import Camera, as_camera_stack
+from .drawing import image_drawer
 from .frame import Frame
 from .lights import Lights, as_light_sets
 from .object import Objects
@@ -126,13 +127,14 @@ class Batch(Value, Sequence["Scene"], Displayable):
         *,
         dtype: DTypeLike | None = None,
         alpha: bool = False,
+        gizmos: bool = False,
         out: NDArray[Any] | None = None,
         threads: int | None = None,
         device: str = "cpu",
         **changes: Any,
     ) -> NDArray[Any]:
         """Return the images, (N, H, W, 3). The parameters are those of `Scene.render`."""
-        return outputs.draw_image(self._with_scene(changes), dtype, alpha, out, threads, device)
+        return image_drawer(gizmos)(self._with_scene(changes), dtype, alpha, out, threads, device)
 
     def capture(
         self,

@@ -1,6 +1,6 @@
 """Rendering without building a scene, and rendering many scenes at once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -9,6 +9,7 @@ from .._base import checks
 from .._engine import outputs
 from .._engine.threads import ThreadLimit
 from .batch import Batch
+from .drawing import image_drawer
 from .lights import Lights
 from .materials import Material
 from .mesh import Mesh
@@ -44,6 +45,7 @@ def render_batch(
     *,
     dtype: DTypeLike | None = None,
     alpha: bool = False,
+    gizmos: bool = False,
     out: NDArray[Any] | None = None,
     threads: int | None = None,
     device: str = "cpu",
@@ -55,7 +57,7 @@ def render_batch(
     share their visibility, and those with the same geometry share a light's shadow maps.
     """
     source = scenes if isinstance(scenes, Batch) else _Scenes(list(scenes))
-    return outputs.draw_image(source, dtype, alpha, out, threads, device)
+    return image_drawer(gizmos)(source, dtype, alpha, out, threads, device)
 
 
 def capture_batch(
@@ -86,6 +88,9 @@ class _Scenes:
                     f"scenes[{index}] is {scene.width}x{scene.height}"
                 )
         self._scenes = scenes
+
+    def __iter__(self) -> Iterator[Scene]:
+        return iter(self._scenes)
 
     def _image_shape(self) -> tuple[int, ...]:
         return len(self._scenes), *self._scenes[0]._image_shape()

@@ -19,6 +19,7 @@ from .._images.texture import Texture, TextureLike, as_texture
 from .._images.writer import save_image
 from .batch import Batch
 from .camera import Camera
+from .drawing import image_drawer
 from .environment import (
     Ambient,
     AmbientLike,
@@ -200,6 +201,7 @@ class Scene(Value, Displayable):
         *,
         dtype: DTypeLike | None = None,
         alpha: bool = False,
+        gizmos: bool = False,
         out: NDArray[Any] | None = None,
         threads: int | None = None,
         device: str = "cpu",
@@ -212,13 +214,14 @@ class Scene(Value, Displayable):
         dtype : uint8 (the default) is clamped and encoded for display; float32 is unclamped.
         alpha : return (H, W, 4) over a clear background: premultiplied in float32, and
             straight, as PNG stores it, in uint8.
+        gizmos : draw each light over the image: a marker with its number, and its range.
         out : a C-contiguous array to write to and return. It may be on the GPU that draws.
         threads : the most threads to use; None is every core that the process may use.
         device : "cpu", "cuda" or such as "cuda:1". Every device gives the same bytes.
         changes : any field of the scene, for this call only.
         """
         scene = self.replace(**changes) if changes else self
-        return outputs.draw_image(scene, dtype, alpha, out, threads, device)
+        return image_drawer(gizmos)(scene, dtype, alpha, out, threads, device)
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Write the image to a file, in the format of the suffix. `options` go to `render`."""

@@ -1,0 +1,139 @@
+"""Paint gizmos into pictures. They are flat triangles that the core draws, as it does a scene."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from ..._engine import outputs
+from ..._engine.tensors import is_on_a_gpu
+from ..._engine.threads import ThreadLimit
+from ..._images.color import decode_levels
+from ..._scene.camera import Camera
+from ..._scene.materials import UnlitMaterial
+from ..._scene.mesh import Mesh
+from ..._scene.object import Object
+from ..._scene.scene import Scene
+from ..._scene.transform import sin_cos
+from . import numerals
+from .layout import Gizmos, lay_out
+
+# Triangles, (N, 3, 2), and the RGBA of each.
+type _Shapes = tuple[NDArray[np.float64], NDArray[np.uint8]]
+
+# In pixels, for a picture whose shorter side is _USUAL_SIDE.
+_USUAL_SIDE = 360
+_LEAST_SCALE = 0.75
+_MARKER_RADIUS, _RIM = 9.0, 1.2
+_DIGIT_HEIGHT, _PEN_WIDTH = 8.5, 1.4
+_LINE_WIDTH = 1.2
+
+_INK = (20, 22, 28)
+_LINE_ALPHA, _HIDDEN_ALPHA, _HALO_ALPHA = 200, 48, 56
+_FEW_LIGHTS, _LEAST_STRENGTH = 6, 0.5  # lines are fainter among more lights
+_DISC = np.transpose(sin_cos(np.arange(25) * 15.0 + 7.5))
+_PAINT = UnlitMaterial(alpha_mode="fade", double_sided=True)
+
+
+def draw_with_gizmos(
+    source: Any,
+    dtype: DTypeLike | None,
+    alpha: bool,
+    out: Any,
+    threads: int | None,
+    device: Any,
+) -> NDArray[Any]:
+    """Do what `outputs.draw_image` does for a scene or a sequence of them, and add gizmos."""
+    if is_on_a_gpu(out):
+        raise ValueError("gizmos are drawn on the CPU, so out must be in NumPy, got a GPU's array")
+    result = outputs.draw_image(source, dtype, alpha, out, threads, device)
+    images = np.asarray(result)
+    scenes = [source] if isinstance(source, Scene) else source
+    with ThreadLimit(threads):
+        for scene, image in zip(scenes, images.reshape(-1, *images.shape[-3:]), strict=True):
+            add_gizmos(image, scene)
+    return result
+
+
+def add_gizmos(image: NDArray[Any], scene: Scene) -> None:
+    """Blend gizmos over one of a scene's images, in any form that `Scene.render` gives."""
+    if not len(scene.lights):
+        return
+    gizmos = lay_out(scene, scene.capture("depth")["depth"])
+    scale = max(min(scene.width, scene.height) / _USUAL_SIDE, _LEAST_SCALE)
+    shapes = [*_lines(gizmos, scale), *_markers(gizmos, scale)]
+    triangles, colors = map(np.concatenate, zip(*shapes, strict=True))
+    if len(triangles):
+        overlay = _rasterise(triangles, colors, scene.width, scene.height)
+        _blend(image, overlay, scene.color_space == "gamma")
+
+
+def _lines(gizmos: Gizmos, scale: float) -> Iterator[_Shapes]:
+    """A dark halo keeps a pale line visible on a lit floor."""
+    width = _LINE_WIDTH * scale
+    strength = max(min(_FEW_LIGHTS / len(gizmos.colors), 1), _LEAST_STRENGTH)
+    halos = _strokes(gizmos.lines[~gizmos.is_hidden], width + 1.5 * scale)
+    yield _painted(halos, _INK, strength * _HALO_ALPHA)
+    alphas = strength * np.where(gizmos.is_hidden, _HIDDEN_ALPHA, _LINE_ALPHA)
+    yield _painted(_strokes(gizmos.lines, width), gizmos.colors[gizmos.line_lights], alphas)
+
+
+def _markers(gizmos: Gizmos, scale: float) -> Iterator[_Shapes]:
+    height, pen = _DIGIT_HEIGHT * scale, _PEN_WIDTH * scale
+    for light, place in zip(gizmos.marked.tolist(), gizmos.markers, strict=True):
+        stretch = max(len(str(light)) - 1.5, 0) * numerals.ADVANCE * height / 2
+        yield _painted(_pill(place, (_MARKER_RADIUS + _RIM) * scale, stretch), _INK)
+        yield _painted(_pill(place, _MARKER_RADIUS * scale, stretch), gizmos.colors[light])
+        yield _painted(_strokes(place + height * numerals.strokes(light), pen, pen / 3), _INK)
+
+
+def _painted(shapes: NDArray[np.float64], colors: ArrayLike, alphas: ArrayLike = 255) -> _Shapes:
+    """Colour (N, triangles, 3, 2) shapes, all alike or each on its own."""
+    rgba = np.empty((shapes.shape[1], len(shapes), 4), np.uint8)
+    rgba[..., :3], rgba[..., 3] = colors, alphas
+    return shapes.reshape(-1, 3, 2), rgba.swapaxes(0, 1).reshape(-1, 4)
+
+
+def _strokes(lines: NDArray[np.float64], width: float, cap: float = 0) -> NDArray[np.float64]:
+    """Return two triangles for each line, reaching `cap` past its ends."""
+    along = lines[:, 1] - lines[:, 0]
+    along /= np.maximum(np.sqrt(along[:, :1] * along[:, :1] + along[:, 1:] * along[:, 1:]), 1e-9)
+    start, end = lines[:, 0] - cap * along, lines[:, 1] + cap * along
+    aside = along[:, ::-1] * (width / 2, -width / 2)
+    corners = np.stack([start - aside, start + aside, end + aside, end - aside], axis=1)
+    return np.asarray(corners[:, [(0, 1, 2), (0, 2, 3)]])
+
+
+def _pill(center: NDArray[np.float64], radius: float, stretch: float) -> NDArray[np.float64]:
+    """Return a disc whose halves are each moved `stretch` sideways."""
+    rim = center + radius * _DISC + np.sign(_DISC) * (stretch, 0)
+    return np.stack([np.broadcast_to(center, rim[1:].shape), rim[:-1], rim[1:]], axis=1)[None]
+
+
+def _rasterise(
+    triangles: NDArray[np.float64], colors: NDArray[np.uint8], width: int, height: int
+) -> NDArray[np.uint8]:
+    """Draw each triangle over those before it, on a clear background."""
+    vertices = np.empty((len(triangles), 3, 3))
+    vertices[..., :2] = (triangles - ((width - 1) / 2, (height - 1) / 2)) * (1, -1)
+    vertices[..., 2] = (np.arange(len(triangles)) / len(triangles))[:, None]
+    mesh = Mesh(vertices.reshape(-1, 3), colors=colors.repeat(3, axis=0))
+    camera = Camera.orthographic((0, 0, 2), size=height)
+    flat = Scene(Object(mesh, _PAINT), None, camera, width=width, height=height)
+    return flat.render(alpha=True, samples=8, color_space="gamma")
+
+
+def _blend(image: NDArray[Any], overlay: NDArray[np.uint8], gamma: bool) -> None:
+    covered = np.flatnonzero(overlay[..., 3] != 0)
+    pixels = image.reshape(-1, image.shape[-1])
+    below, above = pixels[covered].astype(np.float32), overlay.reshape(-1, 4)[covered]
+    opacity = above[:, 3:] / np.float32(255)
+    has_alpha, is_encoded = image.shape[-1] == 4, image.dtype == np.uint8
+    above[:, 3] = 255
+    source = above.astype(np.float32) if is_encoded else decode_levels(above, gamma)
+    if has_alpha and is_encoded:  # straight alpha: weigh each colour by its share of the cover
+        cover = opacity + below[:, 3:] / 255 * (1 - opacity)
+        opacity = np.hstack([(opacity / cover).repeat(3, axis=1), opacity])
+    blended = below + (source[:, : image.shape[-1]] - below) * opacity
+    pixels[covered] = np.rint(blended) if is_encoded else blended
