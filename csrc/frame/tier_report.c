@@ -6,6 +6,11 @@
 enum { TIER_BASE, TIER_ADD, TIER_VERTEX, TIER_SH };
 enum { PAIRS_PER_JOB = 1 << 15 };
 
+/* An add pass with less of its light than this is hard to see. */
+#define FAINT_SHARE 0.05f
+/* Two importances that differ by no more than this part of the greater count as tied. */
+#define TIED_WITHIN 0.01f
+
 typedef struct {
     const TierReport *report;
     View view;
@@ -21,6 +26,23 @@ static Reason reason_for_last_tier(const Light *light, const Tiers *tiers) {
     if (!tiers->takes_demoted)
         return REASON_ONLY_PIXEL_LIGHTS;
     return light->type == LIGHT_DIRECTIONAL ? REASON_DIRECTIONAL_SH : REASON_BEYOND_VERTEX;
+}
+
+/* For the last add light, if it fades. Its share is its lead over the light below, as a part of the
+ * lead that the light above has. */
+static Reason reason_for_fading(const Scene *scene, const Tiers *tiers) {
+    const uint32_t last = tiers->add_count - 1;
+    if (tiers->last_add_share >= FAINT_SHARE)
+        return REASON_LAST_PIXEL;
+    const float own = tiers->importance[ranked_light(tiers, last)],
+                below = tiers->importance[ranked_light(tiers, last + 1)];
+    if (own - below <= TIED_WITHIN * __builtin_fabsf(own))
+        return REASON_FAINT_TIED;
+    const Light *above =
+        &scene->lights[last ? (int32_t)ranked_light(tiers, last - 1) : tiers->main];
+    return above->type == LIGHT_DIRECTIONAL && above->shadows != SHADOWS_NONE
+               ? REASON_FAINT_SHADOWED_SUN
+               : REASON_FAINT_SLIGHT_LEAD;
 }
 
 static void report_object(const Scene *scene, const Tiers *tiers, TierReport row) {
@@ -44,7 +66,7 @@ static void report_object(const Scene *scene, const Tiers *tiers, TierReport row
         uint32_t k = ranked_light(tiers, place);
         bool is_auto = scene->lights[k].mode == MODE_AUTO;
         float share = row.weights[k][TIER_ADD] = add_share(tiers, place);
-        row.reasons[k] = share < 1 ? REASON_LAST_PIXEL
+        row.reasons[k] = share < 1 ? reason_for_fading(scene, tiers)
                          : is_auto ? REASON_WITHIN_COUNT
                                    : REASON_IMPORTANT;
         row.pass_index[k] = (int32_t)place + 1;

@@ -13,6 +13,10 @@ typedef enum {
     REASON_IMPORTANT,
     REASON_WITHIN_COUNT,
     REASON_LAST_PIXEL,
+    /* The last pixel light, with almost no share of its add pass. */
+    REASON_FAINT_TIED,
+    REASON_FAINT_SHADOWED_SUN,
+    REASON_FAINT_SLIGHT_LEAD,
     REASON_BEYOND_COUNT,
     REASON_NOT_IMPORTANT,
     REASON_LAST_VERTEX,

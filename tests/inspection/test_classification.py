@@ -346,3 +346,35 @@ def test_scenes_without_objects_or_lights_classify():
     assert classify().weights.shape == (1, 0, 4)
     assert classify().draw_calls == 1
     assert classify(lamps(2), objects=[]).weights.shape == (0, 2, 4)
+
+
+SHADOWED_SUN = lp.directional_light(intensity=2, shadows=True)
+
+
+@pytest.mark.parametrize(
+    ("lights", "count", "share", "cause"),
+    [
+        ([central(2, 1, 1)], 2, 0, "tied with the next light"),
+        ([central(1, 1, 1)], 2, 0, "tied with the next light"),
+        ([SHADOWED_SUN, central(1, 0.5)], 1, 0.5 / 31.501, "the shadowed sun above it"),
+        ([central(30, 1, 0.5)], 2, 0.5 / 29.501, "it leads the next light by too little"),
+    ],
+)
+def test_an_add_pass_with_almost_no_share_is_named_with_its_cause(lights, count, share, cause):
+    result = classify(*lights, pixel_light_count=count)
+    assert result.faint.tolist() == [[False, True, False]]
+    assert_allclose(result.weights[0, 1, ADD], share, rtol=1e-4)
+    assert cause in result.reasons[0, 1]
+    assert result.tier(0, 1) == result.to_dataframe()["tier"][0, 1] == "add+vertex"
+    assert repr(result).endswith("draw calls, 1 of them with almost no share")
+
+    calls = list(result.scene.debug())
+    in_add_tier = np.flatnonzero(result.in_tier[0, :, ADD]).tolist()
+    assert [call.light_index for call in calls[1:]] == in_add_tier
+    assert [cause in call.label for call in calls] == [False] * count + [True]
+
+
+def test_the_same_sun_without_shadows_leaves_a_plain_share():
+    result = classify(lp.directional_light(intensity=2), central(1, 0.5), pixel_light_count=1)
+    assert not result.faint.any()
+    assert "almost no share" not in repr(result)

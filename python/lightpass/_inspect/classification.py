@@ -1,7 +1,7 @@
 """The result of `Scene.classify`."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +15,14 @@ if TYPE_CHECKING:
     from .._scene.scene import Scene
 
 TIERS = ("base", "add", "vertex", "sh")
+_ADD = TIERS.index("add")
 
+# Why the last add pass has almost none of its light.
+_FAINT_CAUSES = {
+    "faint_tied": "tied with the next light",
+    "faint_shadowed_sun": "the shadowed sun above it ranks 16 times as bright",
+    "faint_slight_lead": "it leads the next light by too little",
+}
 _EXPLANATIONS = {
     "unlit": "the material is unlit",
     "off": "intensity is 0",
@@ -27,6 +34,10 @@ _EXPLANATIONS = {
     "important": "marked Important",
     "within_count": "within the pixel light count",
     "last_pixel": "last pixel light, shared with the tier below",
+    **{
+        name: f"last pixel light, but its add pass has almost no share: {cause}"
+        for name, cause in _FAINT_CAUSES.items()
+    },
     "beyond_count": "beyond the pixel light count",
     "not_important": "marked Not Important",
     "last_vertex": "last vertex light, shared with SH",
@@ -35,6 +46,7 @@ _EXPLANATIONS = {
     "only_pixel_lights": "not per-pixel, and the object takes only pixel lights",
 }
 REASONS = tuple(_EXPLANATIONS[name] for name in _engine.ENUMS["REASONS"])  # by code
+_CAUSES = tuple(_FAINT_CAUSES.get(name) for name in _engine.ENUMS["REASONS"])
 COLUMNS = ("object", "light", "tier", "share", "importance", "reason")
 PRINTED_ROWS = 60
 
@@ -84,9 +96,26 @@ class Classification(Displayable):
         """(objects, lights): why each light is where it is, in words."""
         return np.array(REASONS, object)[self._reason_codes]
 
+    @property
+    def in_tier(self) -> NDArray[np.bool_]:
+        """(objects, lights, 4): where a light is drawn. An add pass counts even with no share."""
+        return _in_tier(self.weights, self.pass_index)
+
+    @property
+    def faint(self) -> NDArray[np.bool_]:
+        """(objects, lights): the add passes that cost a draw call for under 5% of their light."""
+        return np.array(_CAUSES, bool)[self._reason_codes]
+
     def tier(self, object_index: int, light_index: int) -> str:
         """Name a light's place on an object, such as "add", "add+vertex" or "culled"."""
-        return _tier_name(self.weights[object_index, light_index])
+        at = object_index, light_index
+        return _tier_name(_in_tier(self.weights[at], self.pass_index[at]))
+
+    def _pass_note(self, object_index: int, light_index: int) -> str:
+        """Return what to add to the label of a light's pass: why it is `faint`, or nothing."""
+        cause = _CAUSES[self._reason_codes[object_index, light_index]]
+        share = self.weights[object_index, light_index, _ADD]
+        return f" (share {share:.2g}: {cause})" if cause else ""
 
     def to_dataframe(self) -> Any:
         """Return a pandas DataFrame with a row for each object and light, indexed by both."""
@@ -95,7 +124,7 @@ class Classification(Displayable):
         objects, lights = self.importance.shape
         shares = self.weights.reshape(-1, len(TIERS))
         # Each set of tiers is a number, with a bit for each tier.
-        tier_sets = np.packbits(shares > 0, axis=1, bitorder="little")[:, 0]
+        tier_sets = np.packbits(self.in_tier, axis=2, bitorder="little").ravel()
         set_names = [_tier_name(n >> np.arange(len(TIERS)) & 1) for n in range(2 ** len(TIERS))]
         index = pandas.MultiIndex.from_product(
             [range(objects), range(lights)], names=("object", "light")
@@ -117,11 +146,12 @@ class Classification(Displayable):
         for index in range(len(self.scene.objects)):
             for light in range(len(self.scene.lights)):
                 shares = self.weights[index, light]
+                shown = _in_tier(shares, self.pass_index[index, light])
                 yield (
                     object_label(self.scene, index),
                     light_label(self.scene, light),
                     self.tier(index, light),
-                    "/".join(f"{share:.3g}" for share in shares[shares > 0]),
+                    "/".join(f"{share:.3g}" for share in shares[shown]),
                     f"{self.importance[index, light]:.4g}",
                     REASONS[self._reason_codes[index, light]],
                 )
@@ -132,8 +162,17 @@ class Classification(Displayable):
         lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
         if self.importance.size > PRINTED_ROWS:
             lines.append(f"... and {self.importance.size - PRINTED_ROWS:,} more rows")
-        return "\n".join([*lines, plural(self.draw_calls, "draw call")])
+        total = plural(self.draw_calls, "draw call")
+        if faint := int(self.faint[self.in_view].sum()):
+            total += f", {faint:,} of them with almost no share"
+        return "\n".join([*lines, total])
 
 
-def _tier_name(shares: NDArray[Any]) -> str:
-    return "+".join(name for name, share in zip(TIERS, shares, strict=True) if share) or "culled"
+def _in_tier(weights: NDArray[Any], pass_index: Any) -> NDArray[np.bool_]:
+    members = weights > 0
+    members[..., _ADD] = pass_index > 0
+    return members
+
+
+def _tier_name(members: NDArray[Any]) -> str:
+    return "+".join(compress(TIERS, members)) or "culled"

@@ -66,7 +66,8 @@ class FrameDebugger(Displayable):
         light = lights[0] if lights else None
         name = f"add pass {pass_index}" if pass_index else "base pass"
         source = "no main light" if light is None else f"light {light_label(self.scene, light)}"
-        label = f"object {object_label(self.scene, index)}: {name}, {source}"
+        note = "" if light is None else self.classification._pass_note(index, light)
+        label = f"object {object_label(self.scene, index)}: {name}, {source}{note}"
         return DrawCall(index, pass_index, light, label)
 
     def image(self, step: int, *, dtype: DTypeLike | None = None) -> NDArray[Any]:
