@@ -206,6 +206,9 @@ typedef struct {
 } Outputs;
 bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena *arena);
 
+/* vertex_values.c */
+PyObject *py_interpolate_vertices(PyObject *module, PyObject *args);
+
 /* encode.c */
 PyObject *py_encode(PyObject *module, PyObject *args);
 

@@ -88,6 +88,7 @@ static PyMethodDef METHODS[] = {
     {"trace_paths", py_trace_paths, METH_VARARGS, NULL},
     {"project", py_project, METH_VARARGS, NULL},
     {"unproject", py_unproject, METH_VARARGS, NULL},
+    {"interpolate_vertices", py_interpolate_vertices, METH_VARARGS, NULL},
     {"encode", py_encode, METH_VARARGS, NULL},
     {"cuda_needs", py_cuda_needs, METH_NOARGS, NULL},
     {"open_gpu", py_open_gpu, METH_VARARGS, NULL},

@@ -97,6 +97,15 @@ def unproject(
     result: NDArray[Any],
     /,
 ) -> None: ...
+def interpolate_vertices(
+    object_ids: NDArray[Any],
+    face_ids: NDArray[Any],
+    barycentrics: NDArray[Any],
+    objects: tuple[tuple[NDArray[Any], NDArray[Any]] | None, ...],
+    background: float,
+    results: NDArray[Any],
+    /,
+) -> None: ...
 def encode(
     values: NDArray[Any], gamma: bool, exposure: float, tone_mapping: str | None, /
 ) -> NDArray[Any]: ...

@@ -1,15 +1,19 @@
 """The result of `Scene.capture`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from .._base import upward
+from .._base import checks, upward
 from .._base.upward import Displayable
+from .._engine.threads import ThreadLimit
+from . import vertex_values
 
 if TYPE_CHECKING:
+    from .batch import Batch
     from .scene import Scene
 
 
@@ -27,6 +31,8 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
         "main", "add", "vertex" and "sh".
     Lights, which also sum to it
         "lights", (lights, H, W, 3), and "unlit", the sum of the terms that no light gives.
+    Lobes, which sum to it with "emission" and "background"
+        "diffuse" and "specular", of built-in materials; "unsplit", of custom and shader materials.
     Passes, which sum to it with "background"
         "passes", (most passes of any object, H, W, 3): an object's base pass, then its add passes.
 
@@ -34,7 +40,7 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
     """
 
     def __init__(
-        self, buffers: dict[str, NDArray[Any]], scene: Scene, batch: Sequence[Scene] | None = None
+        self, buffers: dict[str, NDArray[Any]], scene: Scene, batch: Batch | None = None
     ) -> None:
         self._buffers = buffers
         self.scene = scene
@@ -54,6 +60,39 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
     def picture(self, name: str) -> NDArray[np.uint8]:
         """Return a buffer as uint8 colours to look at, as the frame's contact sheet shows it."""
         return upward.frame_picture(self, name)
+
+    def interpolate(
+        self,
+        values: ArrayLike | Sequence[ArrayLike | None] | Mapping[int, ArrayLike],
+        *,
+        background: float = 0.0,
+        threads: int | None = None,
+    ) -> NDArray[Any]:
+        """Carry values from the vertices to the pixels, perspective-correct: (H, W, C).
+
+        A pixel shows the surface that "depth" does. The result is float32 if that holds the
+        values' type, and otherwise float64. It reads "object_id", "face_id" and "barycentrics",
+        and draws any of them that were not captured.
+
+        Parameters
+        ----------
+        values : (V, C), or (V,) for an (H, W) result; in a batch, also (N, V, C). A list or a dict
+            gives each object its own, or None. One array serves all objects if each has V
+            vertices, and otherwise holds their rows one after another.
+        background : the result where there is no surface, or one without values.
+        """
+        if (fill := checks.numeric("background", background)).ndim:
+            raise TypeError(f"background must be one number, got {checks.describe(background)}")
+        with ThreadLimit(threads):
+            return vertex_values.interpolate(self._labels, self.scene.objects, values, float(fill))
+
+    @cached_property
+    def _labels(self) -> dict[str, NDArray[Any]]:
+        wanted = vertex_values.LABELS
+        held = {name: self[name] for name in wanted if isinstance(self.get(name), np.ndarray)}
+        missing = [name for name in wanted if name not in held]
+        source = self.scene if self.batch is None else self.batch
+        return held | dict(source.capture(*missing)) if missing else held
 
     def __repr__(self) -> str:
         count = "" if self.batch is None else f"{len(self.batch):,} of "
