@@ -10,6 +10,7 @@ typedef struct {
     int channels;
     uint32_t terms;
     Layers layers;
+    Lobes lobes;
 } Buffer;
 
 static const Buffer BUFFERS[] = {
@@ -36,6 +37,9 @@ static const Buffer BUFFERS[] = {
     {"vertex", OUTPUT_COLOR, 3, TERM_VERTEX},
     {"sh", OUTPUT_COLOR, 3, TERM_SH},
     {"unlit", OUTPUT_COLOR, 3, TERMS_ALL & ~TERMS_OF_LIGHTS},
+    {"diffuse", OUTPUT_COLOR, 3, TERMS_OF_DIFFUSE, .lobes = LOBE_DIFFUSE},
+    {"specular", OUTPUT_COLOR, 3, TERMS_OF_SPECULAR, .lobes = LOBE_SPECULAR},
+    {"unsplit", OUTPUT_COLOR, 3, TERMS_OF_DIFFUSE | TERMS_OF_SPECULAR, .lobes = LOBES_UNSPLIT},
     {"lights", OUTPUT_COLOR, 3, TERMS_OF_LIGHTS, BY_LIGHT},
     {"passes", OUTPUT_COLOR, 3, TERMS_ALL & ~TERM_BACKGROUND, BY_PASS},
 };
@@ -79,7 +83,7 @@ static bool read_request(PyObject *pair, const Frames *frames, bool has_gpu, Req
         return false;
     const Camera *camera = &frames->scenes->camera;
     Output output = {buffer->kind,
-                     {buffer->terms, EVERY, EVERY},
+                     {buffer->terms, EVERY, EVERY, buffer->lobes},
                      buffer->channels,
                      .is_uint8 = buffer->kind <= OUTPUT_RGBA && array.type == NPY_UINT8,
                      .is_on_device = array.is_on_device,
@@ -104,6 +108,24 @@ static bool read_request(PyObject *pair, const Frames *frames, bool has_gpu, Req
     return fits;
 }
 
+/* Diffuse and specular light alone would show a custom or shader material as black. */
+static bool check_lobes(const Request *requests, size_t count, const Frames *frames) {
+    uint32_t lobes = 0;
+    for (size_t k = 0; k < count; k++)
+        lobes |= 1u << requests[k].output.selection.lobes;
+    if (!(lobes & (1u << LOBE_DIFFUSE | 1u << LOBE_SPECULAR)) || lobes & 1u << LOBES_UNSPLIT)
+        return true;
+    for (size_t k = 0; k < (frames->variations ? 1 : frames->count); k++) {
+        if (frames->scenes[k].objects->has_programs) {
+            PyErr_SetString(PyExc_ValueError,
+                            "a custom or shader material does not say which of its light is "
+                            "'diffuse' or 'specular'; also capture 'unsplit', which holds it");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena *arena) {
     const Py_ssize_t count = PyTuple_Size(pairs);
     Request *requests = allocate_or_raise(arena, sizeof *requests * count);
@@ -113,7 +135,9 @@ bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena
             return false;
         total += requests[k].layer_count;
     }
-    outputs->items = requests ? allocate_or_raise(arena, sizeof(Output) * total) : NULL;
+    if (!requests || !check_lobes(requests, count, frames))
+        return false;
+    outputs->items = allocate_or_raise(arena, sizeof(Output) * total);
     for (const Request *request = requests; outputs->items && request < requests + count;
          request++) {
         for (size_t layer = 0; layer < request->layer_count; layer++) {

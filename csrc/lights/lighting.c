@@ -1,6 +1,6 @@
 #include "lights/lighting.h"
 
-#include "scene/program.h"
+#include "scene/shader.h"
 #include "shade/surface.h"
 
 enum {
@@ -199,7 +199,8 @@ static bool plan_object(const Planning *work, size_t index, Classified *scratch)
     const Selection selection = lighting->selection;
     const Object *object = &scene->objects->items[index];
     ObjectLighting *plan = &lighting->objects[index];
-    bool has_base = selects_pass(selection, 0) && lighting->shadow_group == 0;
+    const bool is_selected = selects_material(selection, !material_has_programs(object->material));
+    const bool has_base = is_selected && selects_pass(selection, 0) && lighting->shadow_group == 0;
     *plan = (ObjectLighting){
         .terms = has_base ? selection.terms : 0,
         .needs = object_needs(scene, object),
@@ -216,6 +217,8 @@ static bool plan_object(const Planning *work, size_t index, Classified *scratch)
                               : NO_STANDING;
     plan->add_passes = tiers->add_count;
     plan->main_light = tiers->main;
+    if (!is_selected)
+        return true;
     plan->indirect_scale = indirect_scale(lighting, object->material, plan);
     plan_pixel_lights(work, object, tiers, only, plan);
     plan_demoted_lights(work, index, classified, only, plan);

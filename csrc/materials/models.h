@@ -63,6 +63,11 @@ INLINE bool shading_is_abandoned(Shading *s) {
     return stopped;
 }
 
+/* A capture may ask for the diffuse or the specular light alone. */
+INLINE bool shows_lobe(const Shading *s, Lobes lobe) {
+    return s->lighting->selection.lobes == LOBES_ALL || s->lighting->selection.lobes == lobe;
+}
+
 INLINE bool is_premultiplied(const Material *material) {
     return USES(FEATURE_BLENDING) && material->blend_mode == BLEND_PREMULTIPLIED;
 }

@@ -72,11 +72,14 @@ void phong_add_light(Shading *s, const PixelLight *light) {
         shining = add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false);
     else
         shining = add_diffuse(s, *light, material->highlight, material->half_lambert);
-    add_highlights(s, light, shining);
+    if (shows_lobe(s, LOBE_SPECULAR))
+        add_highlights(s, light, shining);
 }
 
 void phong_finish(Shading *restrict s) {
     Fragments *f = &s->fragments;
+    if (!shows_lobe(s, LOBE_DIFFUSE))
+        return;
     if (f->albedo_mask) {
         EACH_VECTOR (v, f)
             f->color[v] = fma3(scattering_albedo(s, v), s->diffuse[v], f->color[v]);

@@ -53,6 +53,10 @@ void standard_base_pass(Shading *s) {
     set_up_surface(s);
     if (s->plan->terms & TERM_REFLECTION)
         add_reflections(s);
+    if (!shows_lobe(s, LOBE_DIFFUSE))
+        fill3(&s->fragments, s->standard.diffuse_color, same3(splat(0)));
+    if (!shows_lobe(s, LOBE_SPECULAR)) /* a black reflectance has no highlight */
+        fill3(&s->fragments, s->standard.reflectance, same3(splat(0)));
 }
 
 /* What the later loops of add_light need of a vector that the light reaches. */
@@ -92,8 +96,9 @@ void standard_add_light(Shading *restrict s, const PixelLight *light) {
     VectorSet reached = find_directions(s, *light, angles);
     find_half_angles(&s->fragments, reached, angles);
     const StandardScratch *surface = &s->standard;
-    const bool gamma = s->lighting->scene->gamma,
-               may_be_black = s->material->metallic == 1 || s->material->specular_workflow;
+    const bool gamma = s->lighting->scene->gamma, may_be_black = s->material->metallic == 1 ||
+                                                                 s->material->specular_workflow ||
+                                                                 !shows_lobe(s, LOBE_SPECULAR);
     const vfloat3 color = splat3(light->color);
     for (; reached; reached &= reached - 1) {
         const int v = first_vector(reached);

@@ -18,16 +18,22 @@ typedef enum {
     TERM_VERTEX = 1 << 8,
     TERM_SH = 1 << 9,
     TERMS_OF_LIGHTS = TERM_MAIN | TERM_ADD | TERM_VERTEX | TERM_SH,
+    TERMS_OF_DIFFUSE = TERMS_OF_LIGHTS | TERM_AMBIENT | TERM_LIGHT_PROBE | TERM_LIGHTMAP,
+    TERMS_OF_SPECULAR = TERM_MAIN | TERM_ADD | TERM_REFLECTION,
     TERMS_ALL = (1 << 10) - 1,
 } Term;
 
 enum { EVERY = -1 };
+
+/* The ways in which a surface reflects light. Only built-in materials tell them apart. */
+typedef enum { LOBES_ALL, LOBE_DIFFUSE, LOBE_SPECULAR, LOBES_UNSPLIT } Lobes;
 
 /* Which parts of the shading to include. */
 typedef struct {
     uint32_t terms;
     int light; /* a light's index, or EVERY */
     int pass;  /* 0 for the base pass, k for the k-th add pass, or EVERY */
+    Lobes lobes;
 } Selection;
 
 #define WHOLE_IMAGE ((Selection){TERMS_ALL, EVERY, EVERY})
@@ -38,6 +44,10 @@ static inline bool selects_light(Selection selection, uint32_t light) {
 
 static inline bool selects_pass(Selection selection, int pass) {
     return selection.pass == EVERY || selection.pass == pass;
+}
+
+static inline bool selects_material(Selection selection, bool is_built_in) {
+    return selection.lobes == LOBES_ALL || is_built_in != (selection.lobes == LOBES_UNSPLIT);
 }
 
 typedef enum {
@@ -55,6 +65,10 @@ typedef enum {
     OUTPUT_OBJECT_ID,
     OUTPUT_FACE_ID,
     OUTPUT_ADD_PASSES,
+    /* Counted over Unity's draws, by frame/costs.h. */
+    OUTPUT_FRAGMENTS,
+    OUTPUT_DEPTH_COMPLEXITY,
+    OUTPUT_LIGHTS_REACHING,
 } OutputKind;
 
 typedef struct {
@@ -68,6 +82,7 @@ typedef struct {
 } Output;
 
 static inline bool output_is_shaded(const Output *output) { return output->kind <= OUTPUT_ALPHA; }
+static inline bool output_is_cost(const Output *output) { return output->kind >= OUTPUT_FRAGMENTS; }
 static inline bool output_holds_integers(const Output *output) {
     return output->kind >= OUTPUT_OBJECT_ID;
 }

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._engine.outputs import TERMS
+from .._engine.outputs import LOBES, TERMS
 from .._scene.frame import Frame
 from .._scene.scene import Scene
 from .pictures import Picture, fitted_size, to_picture
 
-_RADIANCE_BUFFERS = ("color", *TERMS, "unlit", "lights", "passes")
+_RADIANCE_BUFFERS = ("color", *TERMS, *LOBES, "unlit", "lights", "passes")
 
 
 def preview(scene: Scene, longest: int) -> Scene:

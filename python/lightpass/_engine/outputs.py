@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 UNLIT_TERMS = ("background", "emission", "ambient", "light_probe", "lightmap", "reflection")
 TERMS = (*UNLIT_TERMS, "main", "add", "vertex", "sh")
+LOBES = ("diffuse", "specular", "unsplit")
 LAYERED = ("lights", "passes")  # these have a first axis that depends on the scene
 
 # Name: (type, trailing shape). Colour images have no fixed type.
@@ -33,7 +34,7 @@ _LAYOUTS: dict[str, tuple[Any, tuple[int, ...]]] = {
     "object_id": (np.int32, ()),
     "face_id": (np.int32, ()),
     "add_passes": (np.int32, ()),
-    **dict.fromkeys((*TERMS, "unlit", "lights", "passes"), (np.float32, (3,))),
+    **dict.fromkeys((*TERMS, *LOBES, "unlit", "lights", "passes"), (np.float32, (3,))),
 }
 
 
