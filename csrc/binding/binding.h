@@ -216,3 +216,6 @@ PyObject *py_encode(PyObject *module, PyObject *args);
 PyObject *py_render(PyObject *module, PyObject *args);
 PyObject *py_frame_bounds(PyObject *module, PyObject *args);
 PyObject *py_classify(PyObject *module, PyObject *packed);
+
+/* shadows.c */
+PyObject *py_shadow_report(PyObject *module, PyObject *args);

@@ -95,6 +95,7 @@ static PyMethodDef METHODS[] = {
     {"open_emulator", py_open_emulator, METH_O, NULL},
     {"set_emulated_memory", py_set_emulated_memory, METH_O, NULL},
     {"describe_tensor", py_describe_tensor, METH_O, NULL},
+    {"shadow_report", py_shadow_report, METH_VARARGS, NULL},
     {"classify", py_classify, METH_O, NULL},
     {"frame_bounds", py_frame_bounds, METH_VARARGS, NULL},
     {"render", py_render, METH_VARARGS, NULL},

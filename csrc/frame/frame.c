@@ -21,24 +21,6 @@ static void *allocate(const Frame *frame, size_t size) {
     return task_allocate(frame->team.task, &frame->workspace->frame_arena, size);
 }
 
-/* This comes first, so that each worker's scratch stays where its cache has it. */
-static bool allocate_painters(Frame *frame) {
-    const size_t samples = frame->scene->camera.samples;
-    frame->painters = allocate(frame, sizeof(Painter) * frame->team.threads);
-    for (int k = 0; frame->painters && k < frame->team.threads; k++) {
-        Painter *painter = &frame->painters[k];
-        ProgramScratch *programs =
-            frame->scene->objects->has_programs ? allocate(frame, sizeof *programs) : NULL;
-        if (programs)
-            programs_begin_frame(programs, frame->scene, frame->team.task);
-        painter->shading.fragments.programs = programs;
-        painter->planes = allocate(frame, sizeof(SamplePlane) * MAX(samples, 2));
-        painter->colors = allocate(frame, sizeof(vfloat3) * TILE_VECTORS * samples);
-        painter->alphas = allocate(frame, sizeof(vfloat) * TILE_VECTORS * samples);
-    }
-    return !task_stopped(frame->team.task);
-}
-
 static bool list_targets(Frame *frame, const Batch *batch, size_t index) {
     const Camera *camera = &frame->scene->camera;
     frame->targets = allocate(frame, sizeof(Target) * batch->output_count);
@@ -126,7 +108,9 @@ bool draw_frame(Workspace *workspace, const Batch *batch, size_t index, const Sc
                 Team team) {
     Frame frame = {workspace, &batch->scenes[index], team, depth};
     arena_reset(&workspace->frame_arena);
-    return allocate_painters(&frame) && list_targets(&frame, batch, index) &&
+    /* These come first, so that each worker's scratch stays where its cache has it. */
+    frame.painters = workspace_painters(workspace, frame.scene, team);
+    return frame.painters && list_targets(&frame, batch, index) &&
            visibility_prepare(&workspace->visibility, frame.scene, team) &&
            lighting_begin(&frame.lighting, frame.scene, team.task, &workspace->frame_arena) &&
            plan_shadows(&frame) &&

@@ -28,6 +28,22 @@ typedef struct {
     uint8_t *solidity;  /* 0 if it is see-through all over, 1 if it blends in places, otherwise 2 */
 } TierReport;
 
+/* One object, drawn into one of a light's shadow maps. Maps are numbered through all lights. */
+typedef struct {
+    int32_t object, light, map;
+} ShadowCall;
+
+/* A frame's shadow passes, and one of its maps with only some of the objects drawn. */
+typedef struct {
+    int map, first_object, last_object;
+    Arena *arena;
+    /* Set by the report, in that arena: */
+    ShadowCall *calls;
+    size_t call_count;
+    float *depths; /* infinite where nothing is drawn; NULL if there is no such map */
+    int width, height;
+} ShadowReport;
+
 /* Packed rows of 4-byte numbers, or of 8-byte ones if `is_wide`. `data` may be NULL. */
 typedef struct {
     const void *data;
@@ -46,6 +62,7 @@ typedef struct {
     bool (*render)(Team team, const Batch *batch);
     bool (*render_on_gpu)(Team team, Gpu *gpu, const Batch *batch);
     bool (*report_tiers)(Team team, const Scene *scene, const TierReport *report);
+    bool (*report_shadows)(Team team, const Scene *scene, ShadowReport *report);
     /* Reads only the scene's colour space, exposure and tone mapping. */
     bool (*encode_values)(Team team, const Scene *scene, const float *values, size_t count,
                           uint8_t *levels);

@@ -32,18 +32,18 @@ static void draw_tile(void *context, size_t index, int worker) {
     }
 }
 
-static bool draw_map(const Objects *objects, Casters casters, const ShadowWindow *window,
-                     const CachedMap *slot, Painter *painters, Team team, Arena *arena) {
+bool shadow_map_draw(const Objects *objects, Casters casters, const ShadowWindow *window,
+                     float *inverse_depth, Painter *painters, Team team, Arena *arena) {
     arena_reset(arena);
     Draw *draws = task_allocate(team.task, arena, sizeof *draws * objects->count);
     if (!draws)
         return false;
-    MapDrawing work = {view_from_camera(&slot->key.camera, 1),
-                       viewpoint_from_camera(&slot->key.camera),
+    MapDrawing work = {view_from_camera(&window->camera, 1),
+                       viewpoint_from_camera(&window->camera),
                        {&work.view, objects, draws, 0, NULL},
                        painters,
                        team.task,
-                       slot->inverse_depth};
+                       inverse_depth};
     place_casters(objects, casters, window, &work.view, draws);
     return bins_fill(&work.bins, false, team, arena) &&
            parallel_for(team, view_tile_count(&work.view), draw_tile, &work);
@@ -82,9 +82,9 @@ bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter
             MapKey key = map_key(light, window);
             if (!slot->is_drawn || !SAME_BYTES(slot->key, key)) {
                 slot->key = key;
-                slot->is_drawn =
-                    make_room(slot, map_bytes(&key.camera), team.task) &&
-                    draw_map(objects, casters, window, slot, painters, team, &cache->arena);
+                slot->is_drawn = make_room(slot, map_bytes(&key.camera), team.task) &&
+                                 shadow_map_draw(objects, casters, window, slot->inverse_depth,
+                                                 painters, team, &cache->arena);
             }
             if (!slot->is_drawn)
                 return false;

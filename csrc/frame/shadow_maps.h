@@ -19,6 +19,11 @@ typedef struct {
     Arena arena;
 } ShadowCache;
 
+/* Draws one map, in an arena that it resets. Returns false if the task stops. */
+bool shadow_map_draw(const Objects *objects, Casters casters, const ShadowWindow *window,
+                     float *inverse_depth, Painter *painters, Team team, Arena *arena)
+    PER_ISA(shadow_map_draw);
+
 /* Draws one group's maps, unless the cache has them. Returns false if the task stops. */
 bool shadows_draw(ShadowCache *cache, const ShadowPlan *plan, int group, Painter *painters,
                   Team team) PER_ISA(shadows_draw);

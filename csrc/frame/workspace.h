@@ -15,3 +15,7 @@ typedef struct {
 Workspace *workspace_take(Task *task) PER_ISA(workspace_take);
 /* Accepts NULL. */
 void workspace_give_back(Workspace *workspace) PER_ISA(workspace_give_back);
+
+/* One for each worker, in the frame's arena. Returns NULL if the task stops. */
+Painter *workspace_painters(Workspace *workspace, const Scene *scene, Team team)
+    PER_ISA(workspace_painters);

@@ -184,3 +184,75 @@ def test_bad_steps_are_refused():
     with pytest.raises(ValueError, match="dtype must be uint8 or float32"):
         debugger.image(0, dtype=np.float64)
     assert list(lp.Scene().debug()) == []
+
+
+@pytest.mark.parametrize("name", ["plain", "teaching shader", "fog", "shadows", "custom"])
+def test_one_call_alone_is_its_captured_pass_on_black(name):
+    scene = OPAQUE_SCENES[name]()
+    frame, debugger = scene.capture("passes", "object_id"), scene.debug()
+    for step in (0, 1, 8, 11):
+        call, image = debugger[step], debugger.image(step, only=True, dtype=np.float32)
+        shown = frame["object_id"] == call.object_index
+        assert_allclose(image[shown], frame["passes"][call.pass_index][shown], atol=1e-5)
+        beside = scene.capture("alpha", objects=scene.objects[call.object_index])["alpha"] == 0
+        assert_allclose(image[beside], 0, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("material", "expected"),
+    [
+        (lp.UnlitMaterial(0.8, alpha=0.25), 0.2),
+        (lp.CustomMaterial(wrapped, color=0, emission=0.1, cull="off"), 0.1),
+        (lp.CustomMaterial(wrapped, color=0, emission=0.1, alpha=0.3, blending="One One"), 0.1),
+    ],
+)
+@pytest.mark.parametrize("behind", [[], [lp.Object(lp.shapes.quad(9), lp.UnlitMaterial(0.5))]])
+def test_a_base_pass_alone_leaves_out_what_is_behind_it(material, expected, behind):
+    card = lp.Object(lp.shapes.quad(1), material, lp.transform((0, 0, 1)))
+    camera = lp.Camera.orthographic((0, 0, 5), size=3)
+    debugger = lp.Scene([card, *behind], None, camera, background=0.5, width=3, height=3).debug()
+    step = [call.object_index for call in debugger].index(0)
+    image = debugger.image(step, only=True, dtype=np.float32)[..., 0]
+    assert_allclose(image, np.pad([[expected]], 1), atol=1e-6)
+
+
+def two_awnings(light, material=None):
+    """Squares at heights 1 and 2 over a floor, the lower being the wider."""
+    awnings = [
+        lp.Object(lp.shapes.plane(size), material, lp.transform((0, height, 0)), name="awning")
+        for size, height in ((1.2, 1), (0.8, 2))
+    ]
+    return lp.Scene([lp.shapes.plane(4), *awnings], light, width=32, height=32)
+
+
+def depths_in(image):
+    return np.unique(image[np.isfinite(image)].round(3)).tolist()
+
+
+def test_shadow_calls_fill_a_map_with_distances_from_the_light():
+    spot = lp.spot_light((0, 9, 0), angle=40, range=20, shadows=True, shadow_resolution=64)
+    shadows = two_awnings([lp.point_light((0, 5, 0)), spot]).debug().shadows
+    assert list(shadows) == [
+        (index, 1, 0, f"object {index} awning: shadow map 0, light 1 spot") for index in (1, 2)
+    ]
+    assert [depths_in(shadows.depth(step)) for step in (0, 1)] == [[8], [7, 8]]
+    alone, lower = (np.isfinite(shadows.depth(step, only=True)).sum() for step in (1, 0))
+    assert alone / lower == pytest.approx((0.8 / 7) ** 2 / (1.2 / 8) ** 2, rel=0.1)
+
+
+def test_a_shadow_map_holds_moved_vertices():
+    raised = lp.CustomMaterial(wrapped, vertex=lambda vertex: vertex.position + np.array([0, 3, 0]))
+    spot = lp.spot_light((0, 9, 0), angle=40, range=20, shadows=True, shadow_resolution=64)
+    shadows = two_awnings(spot, raised).debug().shadows
+    assert {call.object_index for call in shadows} == {1, 2}
+    assert {d for step in range(len(shadows)) for d in depths_in(shadows.depth(step))} == {4, 5}
+
+
+def test_only_per_pixel_lights_have_shadow_calls():
+    scene = two_awnings(lp.point_light((3, 5, 0), shadows=True, shadow_resolution=64))
+    assert len(scene.debug().shadows) >= 2
+    assert not scene.debug(pixel_light_count=0).shadows
+    sun = two_awnings(lp.directional_light(shadows=True)).debug().shadows
+    assert depths_in(sun.depth(-1)) == [-1, 0]  # from the middle of the scene
+    with pytest.raises(IndexError, match="step 2 is outside this frame's 2 shadow calls"):
+        sun.depth(2)

@@ -6,6 +6,7 @@ Each call of the public API goes through `make`, which a test may replace to spo
 import numpy as np
 
 import lightpass as lp
+from lightpass import _engine
 
 BUFFERS = ("rgba", "depth", "normal", "position", "barycentrics", "uv", "albedo", "add_passes")
 IDS = ("object_id", "face_id")
@@ -217,6 +218,7 @@ def pictures(scene, make=call, threads=2):
         *scene.capture(*BUFFERS, *IDS, "sh", threads=threads).values(),
         make(lp.render_batch, scenes=[scene, scene.replace(exposure=2)], out=out, threads=threads),
         scene.classify().weights,
+        *_engine.shadow_report(scene._packed(), 0, 0, len(scene.objects)),
         *varied(scene, make, threads),
         *through_shader(scene, make, threads),
     ]

@@ -21,7 +21,7 @@ from .._scene.scene import Scene
 from . import markup
 from .chart import tier_chart
 from .grid import picture_grid
-from .pictures import Picture, heat_map, png_bytes, shrink
+from .pictures import Picture, heat_map, png_bytes, shrink, to_picture
 from .views import buffer_picture, preview
 
 # The longest side, in pixels, of a picture on its own, of one in a row, and of one in a grid.
@@ -94,7 +94,19 @@ def debugger_bundle(debugger: FrameDebugger) -> Bundle:
     if len(steps) < len(small):
         title += f', {len(steps)} shown; lp.explore(scene, "draw_calls") steps through all'
     figures = (markup.figure(small.image(k), f"[{k}] {small[k].label}") for k in steps)
-    return {"text/html": markup.output(markup.tag("p", title), *figures)}
+    return {"text/html": markup.output(*_shadow_maps(small), markup.tag("p", title), *figures)}
+
+
+def _shadow_maps(debugger: FrameDebugger) -> Iterator[markup.Html]:
+    shadows = debugger.shadows
+    steps = shadows._finishing_steps
+    if steps:
+        title = f"{plural(len(shadows), 'draw call')} into {plural(len(steps), 'shadow map')}"
+        yield markup.tag("p", title + (f", {_SHEET_COLUMNS} shown" * (len(steps) > _SHEET_COLUMNS)))
+    for step in steps[:_SHEET_COLUMNS]:
+        call, picture = shadows[step], to_picture("depth", shadows.depth(step))
+        caption = f"light {light_label(debugger.scene, call.light_index)}, map {call.map_index}"
+        yield markup.figure(shrink(picture, _SMALL), caption)
 
 
 @bundle.register

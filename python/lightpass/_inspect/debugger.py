@@ -5,7 +5,6 @@ is instead the objects drawn so far, less the add passes that the last of them h
 A step costs a few renders and a few images of memory, however many passes the frame has.
 """
 
-import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,6 +20,8 @@ from .._scene.materials import Material, PhongMaterial, StandardMaterial, Surfac
 from .._scene.object import Object
 from .classification import TIERS, Classification
 from .labels import light_label, object_label, plural
+from .shadow_calls import ShadowCalls
+from .steps import checked_step
 
 if TYPE_CHECKING:
     from .._scene.scene import Scene
@@ -44,6 +45,7 @@ class FrameDebugger(Displayable):
     Opaque objects come first, near to far, then cut-outs, then blended objects far to near.
     Each has its base pass and then its add passes, most important light first. Blended
     surfaces composite by depth, as in `Scene.render`, so a later one may slip behind an earlier.
+    The calls that fill shadow maps come before all these, and are in `shadows`.
     """
 
     def __init__(self, scene: Scene) -> None:
@@ -70,33 +72,45 @@ class FrameDebugger(Displayable):
         label = f"object {object_label(self.scene, index)}: {name}, {source}{note}"
         return DrawCall(index, pass_index, light, label)
 
-    def image(self, step: int, *, dtype: DTypeLike | None = None) -> NDArray[Any]:
-        """Return the target after draw call `step`, (H, W, 3); `dtype` is as in `Scene.render`."""
+    @cached_property
+    def shadows(self) -> ShadowCalls:
+        """The draw calls into shadow maps, with each map after each."""
+        return ShadowCalls(self.scene)
+
+    def image(
+        self, step: int, *, only: bool = False, dtype: DTypeLike | None = None
+    ) -> NDArray[Any]:
+        """Return the target after draw call `step`, (H, W, 3); `dtype` is as in `Scene.render`.
+
+        With `only`, return the light that this one call adds, on black.
+        """
         _, dtype = outputs.layout("color", self.scene, dtype)
         position, pass_index = self._locate(step)
+        is_alone = checks.flag("only", only)
+        image = self._target(position, pass_index, is_alone)
+        if is_alone and pass_index:
+            image -= self._target(position, pass_index - 1, is_alone)
+        return image if dtype == np.float32 else self.scene._encode(image)
+
+    def _target(self, position: int, pass_index: int, is_alone: bool) -> NDArray[np.float32]:
+        """Return the image after one object's pass. If it `is_alone`, all else is black."""
         index = int(self._order[position])
         waiting = set(self._order[position + 1 :].tolist())
         lights = self._lights_after(index, pass_index)
         drawn = [i for i in range(len(self.scene.objects)) if i not in waiting]
-        image = self._draw(index, lights, drawn)
+        image = self._draw(index, lights, drawn, (), is_alone)
 
         # Shadow maps come before every pass, so objects that are not drawn yet still cast. They
         # can be put back wherever they hide nothing, which is every pixel that will stay.
         casters = [other for other in sorted(waiting) if self._casts_shadows(other)]
         if casters:
-            shadowed = self._draw(index, lights, drawn, casters)
+            shadowed = self._draw(index, lights, drawn, casters, is_alone)
             image = np.where(self._covered_by(casters, drawn), image, shadowed)
-
-        return image if dtype == np.float32 else self.scene._encode(image)
+        return image
 
     def _locate(self, step: int) -> tuple[int, int]:
         """Return a step's place in the order of objects, and its pass."""
-        step = checks.integer("step", step, -sys.maxsize, sys.maxsize)
-        if not -len(self) <= step < len(self):
-            raise IndexError(
-                f"step {step} is outside this frame's {plural(len(self), 'draw call')}"
-            )
-        step %= len(self)
+        step = checked_step(step, len(self), "draw call")
         position = int(np.searchsorted(self._first_steps, step, "right")) - 1
         return position, step - int(self._first_steps[position])
 
@@ -110,12 +124,20 @@ class FrameDebugger(Displayable):
         return lights
 
     def _draw(
-        self, index: int, later_lights: Lights, drawn: list[int], casters: Sequence[int] = ()
+        self,
+        index: int,
+        later_lights: Lights,
+        drawn: list[int],
+        casters: Sequence[int],
+        is_alone: bool,
     ) -> NDArray[np.float32]:
         """Render the `drawn` objects and the `casters`, leaving `later_lights` off `index`."""
         shadows = [self._solid_parts[i] for i in casters]
-        objects = [self.scene.objects[i] for i in drawn]
-        image = self.scene.render(dtype=np.float32, objects=objects + shadows)
+        others = self._black if is_alone else self.scene.objects
+        objects = [self.scene.objects[i] if i == index else others[i] for i in drawn]
+        unwanted = ("background",) if is_alone else ()
+        frame = self.scene.capture("color", *unwanted, dtype=np.float32, objects=objects + shadows)
+        image = frame["color"] - frame["background"] if is_alone else frame["color"]
         if len(later_lights):
             # Without the main light, a directional light of an add pass would take its place.
             main = self.scene.lights[self.classification.pass_index[index] == 0]
@@ -125,9 +147,9 @@ class FrameDebugger(Displayable):
             lights = np.concatenate([main, later_lights])
             lights["culling_mask"] &= ~np.uint32(1 << self._spare_layer)
             objects = [
-                item
-                for i in drawn
-                for item in ([self.scene.objects[i]] if i == index else self._unlit(i))
+                part
+                for i, item in zip(drawn, objects, strict=True)
+                for part in ([item] if i == index or is_alone else self._unlit(i))
             ]
             later = self.scene.capture("add", *repeated, objects=objects + shadows, lights=lights)
             image -= later["add"]
