@@ -25,21 +25,23 @@ INLINE vmask passes(const Fragments *f, int v, bool is_for_labels) {
     return less_equal(splat(is_for_labels ? LABELLED_OPACITY : SOLID_OPACITY), alpha_at(f, v));
 }
 
-void test_alpha(void *context, uint32_t index, Visits *visits) {
+void spread_visits(const Visits *visits, int32_t corner, Fragments *f) {
     _Static_assert((int)MOST_VISITS <= BATCH_VECTORS, "the visits must fit in a batch");
+    for (size_t v = 0; v < (size_t)visits->count; v++) {
+        const Covered *covered = &visits->vectors[v];
+        store_int(f->pixel + v * LANES, vector_pixels(covered->vector, TILE_BLOCKS) + corner);
+        store_int(f->face + v * LANES, splat_int(covered->face));
+    }
+    fragments_close(f, visits->count * LANES);
+}
+
+void test_alpha(void *context, uint32_t index, Visits *visits) {
     const AlphaTest *test = context;
-    Covered *vectors = visits->vectors;
-    const int count = visits->count;
     Fragments *f = test->fragments;
     const Object *object = &test->bins->objects->items[index];
     fragments_set_object(f, object, test->bins->draws[index].mesh);
     f->slack = slack_for_samples(test->bins->view->samples);
-    for (size_t v = 0; v < (size_t)count; v++) {
-        store_int(f->pixel + v * LANES,
-                  vector_pixels(vectors[v].vector, TILE_BLOCKS) + test->corner);
-        store_int(f->face + v * LANES, splat_int(vectors[v].face));
-    }
-    fragments_close(f, count * LANES);
+    spread_visits(visits, test->corner, f);
     if (object->material->alpha_program)
         programs_cutout_alpha(f);
     else
@@ -47,7 +49,7 @@ void test_alpha(void *context, uint32_t index, Visits *visits) {
     if (material_is_standard_glass(object->material))
         add_reflectivity(f, test->gamma);
     EACH_VECTOR (v, f)
-        vectors[v].lanes &= mask_bits(passes(f, v, test->is_for_labels));
+        visits->vectors[v].lanes &= mask_bits(passes(f, v, test->is_for_labels));
 }
 
 bool rasterize_with_cutouts(const Bins *bins, Tile tile, bool depth_only, Fragments *scratch,

@@ -13,6 +13,9 @@ typedef struct {
     bool gamma; /* the scene's, which matters only to the labels of Standard glass */
 } AlphaTest;
 
+/* Makes a batch with one vector for each visit, covered or not. `corner` is the tile's. */
+void spread_visits(const Visits *visits, int32_t corner, Fragments *f) PER_ISA(spread_visits);
+
 /* A Visitor's function, whose context is an AlphaTest. A blended surface passes where it is solid
  * or, for labels, where it is half opaque. */
 void test_alpha(void *context, uint32_t index, Visits *visits) PER_ISA(test_alpha);

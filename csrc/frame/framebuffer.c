@@ -1,5 +1,7 @@
 #include "frame/framebuffer.h"
 
+#include "frame/depth_stencil.h"
+
 bool framebuffer_allocate(Framebuffer *buffer, int samples, Task *task, Arena *arena) {
     const size_t size = sizeof(vfloat) * TILE_VECTORS * samples;
     *buffer = (Framebuffer){task_allocate(task, arena, sizeof(SamplePlane) * samples),
@@ -16,43 +18,6 @@ void framebuffer_begin(const Framebuffer *buffer, const SamplePlane *planes, int
         buffer->coverage[at] = buffer->alphas[at] = splat(1);
         buffer->stencil[at] = splat_int(0);
     }
-}
-
-INLINE vmask compare(int comparison, vfloat incoming, vfloat held) {
-    const uint32_t passing = comparison == COMPARE_OFF ? 7 : comparison - COMPARE_NEVER;
-    return mask_from_bits((passing & 1 ? mask_bits(less(incoming, held)) : 0) |
-                          (passing & 2 ? mask_bits(equal(incoming, held)) : 0) |
-                          (passing & 4 ? mask_bits(less(held, incoming)) : 0));
-}
-
-static vint stencil_after(int operation, vint held, int reference) {
-    /* clang-format off */
-    switch (operation) {
-    case STENCIL_ZERO:           return splat_int(0);
-    case STENCIL_REPLACE:        return splat_int(reference);
-    case STENCIL_INCREMENT:      return imin(held + 1, splat_int(255));
-    case STENCIL_DECREMENT:      return imax(held - 1, splat_int(0));
-    case STENCIL_INVERT:         return held ^ 255;
-    case STENCIL_INCREMENT_WRAP: return (held + 1) & 255;
-    case STENCIL_DECREMENT_WRAP: return (held - 1) & 255;
-    default:                     return held;
-    }
-    /* clang-format on */
-}
-
-/* For the `lanes` that show one side. Returns those that pass. */
-static vmask test_stencil(const RenderState *state, const StencilFace *face, vmask lanes,
-                          vmask is_in_front, vint *stencil) {
-    const int reference = state->stencil_reference, read = state->stencil_read_mask,
-              write = state->stencil_write_mask;
-    const vint held = *stencil;
-    const vmask passes =
-        compare(face->comparison, splat((float)(reference & read)), to_float(held & read));
-    const vint passed = choose_int(is_in_front, stencil_after(face->on_pass, held, reference),
-                                   stencil_after(face->on_depth_fail, held, reference));
-    const vint next = choose_int(passes, passed, stencil_after(face->on_fail, held, reference));
-    *stencil = choose_int(lanes, (next & write) | (held & ~write), held);
-    return lanes & passes;
 }
 
 /* One channel of the fragment and of the framebuffer, with their alphas. */
@@ -121,19 +86,9 @@ void framebuffer_merge(const Framebuffer *buffer, const RenderState *state, int 
                        int samples, const Incoming *in) {
     const int at =
         (patch_of_vector(vector) * PATCH_VECTORS + tile_to_patch(vector)) * samples + sample;
-    vfloat *held_depth = &buffer->planes[sample].inverse_depth[vector];
-    const vmask is_in_front =
-        compare(state->depth_test, *held_depth, in->inverse_depth); /* depths are inverse */
-    vmask lanes = in->covered;
-    if (state_uses_stencil(state))
-        lanes = test_stencil(state, &state->front, lanes & mask_not(in->is_back), is_in_front,
-                             &buffer->stencil[at]) |
-                test_stencil(state, &state->back, lanes & in->is_back, is_in_front,
-                             &buffer->stencil[at]);
-    lanes &= is_in_front;
-    if (!any(lanes))
-        return;
-    if (state->writes_depth)
-        *held_depth = choose(lanes, in->inverse_depth, *held_depth);
-    blend_color(buffer, state, at, in->color, lanes);
+    const vmask lanes =
+        test_depth_and_stencil(state, in->covered, in->is_back, in->inverse_depth,
+                               &buffer->planes[sample].inverse_depth[vector], &buffer->stencil[at]);
+    if (any(lanes))
+        blend_color(buffer, state, at, in->color, lanes);
 }

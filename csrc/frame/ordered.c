@@ -1,16 +1,9 @@
 #include "frame/ordered.h"
 
+#include "frame/depth_stencil.h"
 #include "materials/forward.h"
 #include "materials/shader_passes.h"
-#include "materials/uniforms.h"
-#include "shade/facets.h"
 #include "shade/surface.h"
-
-static const RenderState OPAQUE_STATE = {.depth_test = COMPARE_LESS_OR_EQUAL,
-                                         .writes_depth = true,
-                                         .color_mask = 15,
-                                         .color = {.source = FACTOR_ONE},
-                                         .alpha = {.source = FACTOR_ONE}};
 
 typedef struct {
     Painter *painter;
@@ -47,26 +40,6 @@ static void shade(Drawing *work) {
         work->side[v] = s->material->double_sided ? f->side[v] : splat(1);
 }
 
-/* glPolygonOffset, for a 24-bit depth buffer, as a change of inverse depth. */
-static void find_depth_offsets(Drawing *work) {
-    Fragments *f = &work->painter->shading.fragments;
-    const Camera *camera = &work->painter->shading.lighting->scene->camera;
-    const double near = clip_near_depth(camera), far = clip_far_depth(camera);
-    const float unit = (float)(0x1p-24 * (camera->orthographic ? far - near : 1 / near - 1 / far));
-    vfloat offset = splat(0);
-    EACH_VECTOR (v, f) {
-        if (has_new_faces(f, v)) {
-            const vfloat3 inward = pick3(f, f->facets.shapes.inward, v);
-            const vfloat slope = vmax(vabs(dot(inward, splat3(f->viewpoint->ray_per_x))),
-                                      vabs(dot(inward, splat3(f->viewpoint->ray_per_y)))) /
-                                 vabs(pick(f, f->facets.shapes.height, v));
-            offset = scale_add(clamp(slope, 0, 1e18f), work->state->offset_factor,
-                               work->state->offset_units * unit);
-        }
-        work->depth_offset[v] = offset;
-    }
-}
-
 static void merge(const Drawing *work, const Visits *visits, bool has_offset) {
     const Shading *s = &work->painter->shading;
     const int samples = work->view->samples;
@@ -88,10 +61,6 @@ static void merge(const Drawing *work, const Visits *visits, bool has_offset) {
     }
 }
 
-static bool has_offset(const RenderState *state) {
-    return state->offset_factor != 0 || state->offset_units != 0;
-}
-
 /* Shades them all before testing any, since whether one is discarded can decide the next's tests.
  */
 static void draw_visits(void *context, uint32_t object, Visits *visits) {
@@ -109,7 +78,8 @@ static void draw_visits(void *context, uint32_t object, Visits *visits) {
         return;
     shade(work);
     if (has_offset(work->state))
-        find_depth_offsets(work);
+        find_depth_offsets(&painter->shading.fragments, &painter->shading.lighting->scene->camera,
+                           work->state, work->depth_offset);
     merge(work, visits, has_offset(work->state));
 }
 
