@@ -200,8 +200,8 @@ PyObject *py_describe_tensor(PyObject *module, PyObject *capsule);
 
 /* outputs.c: `gpu` must be set. */
 typedef struct {
-    Output *items;
-    size_t count;
+    Output *items; /* the costs last */
+    size_t count, cost_count;
     Gpu *gpu; /* that fills them, or NULL for the CPU */
 } Outputs;
 bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena *arena);

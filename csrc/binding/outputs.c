@@ -2,7 +2,7 @@
 #include "binding/binding.h"
 
 /* A layered buffer has an image for each light or for each pass. */
-typedef enum { ONE_IMAGE, BY_LIGHT, BY_PASS } Layers;
+typedef enum { ONE_IMAGE, BASE_PASS_ONLY, BY_LIGHT, BY_PASS } Layers;
 
 typedef struct {
     const char *name;
@@ -42,6 +42,11 @@ static const Buffer BUFFERS[] = {
     {"unsplit", OUTPUT_COLOR, 3, TERMS_OF_DIFFUSE | TERMS_OF_SPECULAR, .lobes = LOBES_UNSPLIT},
     {"lights", OUTPUT_COLOR, 3, TERMS_OF_LIGHTS, BY_LIGHT},
     {"passes", OUTPUT_COLOR, 3, TERMS_ALL & ~TERM_BACKGROUND, BY_PASS},
+    {"depth_complexity", OUTPUT_DEPTH_COMPLEXITY, 1, .layers = BASE_PASS_ONLY},
+    {"overdraw", OUTPUT_FRAGMENTS, 1, .layers = BASE_PASS_ONLY},
+    {"fragments", OUTPUT_FRAGMENTS, 1},
+    {"pass_fragments", OUTPUT_FRAGMENTS, 1, .layers = BY_PASS},
+    {"lights_reaching", OUTPUT_LIGHTS_REACHING, 1},
 };
 
 /* A buffer's first image, and how many there are. */
@@ -82,17 +87,23 @@ static bool read_request(PyObject *pair, const Frames *frames, bool has_gpu, Req
         !read_array(value, has_gpu, &array) || !(buffer = find_buffer(name)))
         return false;
     const Camera *camera = &frames->scenes->camera;
-    Output output = {buffer->kind,
-                     {buffer->terms, EVERY, EVERY, buffer->lobes},
-                     buffer->channels,
-                     .is_uint8 = buffer->kind <= OUTPUT_RGBA && array.type == NPY_UINT8,
-                     .is_on_device = array.is_on_device,
-                     .pixels = array.data};
+    Output output = {
+        buffer->kind,
+        {buffer->terms, EVERY, buffer->layers == BASE_PASS_ONLY ? 0 : EVERY, buffer->lobes},
+        buffer->channels,
+        .is_uint8 = buffer->kind <= OUTPUT_RGBA && array.type == NPY_UINT8,
+        .is_on_device = array.is_on_device,
+        .pixels = array.data};
+    if (output_is_cost(&output) && output.is_on_device) {
+        PyErr_Format(PyExc_NotImplementedError,
+                     "'%s' is counted on the CPU, so its out must not be on a GPU", name);
+        return false;
+    }
     size_t image_size =
         (size_t)camera->width * camera->height * output.channels * (output.is_uint8 ? 1 : 4);
     const size_t size = array.size;
     size_t layer_count =
-        buffer->layers == ONE_IMAGE ? 1 : MIN(size / image_size / frames->count, MAX_LIGHTS + 1);
+        buffer->layers < BY_LIGHT ? 1 : MIN(size / image_size / frames->count, MAX_LIGHTS + 1);
     output.scene_step = layer_count * image_size;
     *request = (Request){output, buffer->layers, layer_count, image_size};
 
@@ -126,6 +137,23 @@ static bool check_lobes(const Request *requests, size_t count, const Frames *fra
     return true;
 }
 
+/* Appends an output for each image of the requests that are costs, or of those that are not. */
+static void list_outputs(const Request *requests, size_t count, bool costs, Outputs *outputs) {
+    for (const Request *request = requests; request < requests + count; request++) {
+        if (output_is_cost(&request->output) != costs)
+            continue;
+        for (size_t layer = 0; layer < request->layer_count; layer++) {
+            Output *output = &outputs->items[outputs->count++];
+            *output = request->output;
+            output->pixels += layer * request->image_size;
+            if (request->layers == BY_LIGHT)
+                output->selection.light = (int)layer;
+            else if (request->layers == BY_PASS)
+                output->selection.pass = (int)layer;
+        }
+    }
+}
+
 bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena *arena) {
     const Py_ssize_t count = PyTuple_Size(pairs);
     Request *requests = allocate_or_raise(arena, sizeof *requests * count);
@@ -138,15 +166,10 @@ bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena
     if (!requests || !check_lobes(requests, count, frames))
         return false;
     outputs->items = allocate_or_raise(arena, sizeof(Output) * total);
-    for (const Request *request = requests; outputs->items && request < requests + count;
-         request++) {
-        for (size_t layer = 0; layer < request->layer_count; layer++) {
-            Output *output = &outputs->items[outputs->count++];
-            *output = request->output;
-            output->pixels += layer * request->image_size;
-            output->selection.light = request->layers == BY_LIGHT ? (int)layer : EVERY;
-            output->selection.pass = request->layers == BY_PASS ? (int)layer : EVERY;
-        }
-    }
-    return outputs->items;
+    if (!outputs->items)
+        return false;
+    list_outputs(requests, count, false, outputs);
+    outputs->cost_count = total - outputs->count;
+    list_outputs(requests, count, true, outputs);
+    return true;
 }

@@ -30,14 +30,18 @@ static bool render_on_cpu(Team team, Batch *batch) {
     return done;
 }
 
-/* The one place that calls a driver. The outputs then move on to the next chunk's images. */
+/* The one place that calls a driver. Costs depend on the order of every face, and are counted on
+ * the CPU for any device. The outputs then move on to the next chunk's images. */
 static bool render_chunk(Team team, const Scene *scenes, size_t first, size_t count,
                          void *context) {
     (void)first;
     const Outputs *outputs = context;
-    Batch batch = {scenes, count, outputs->items, outputs->count};
-    const bool done = outputs->gpu ? kernels->render_on_gpu(team, outputs->gpu, &batch)
-                                   : render_on_cpu(team, &batch);
+    Batch batch = {scenes, count, outputs->items, outputs->count - outputs->cost_count};
+    const Batch costs = {scenes, count, batch.outputs + batch.output_count, outputs->cost_count};
+    bool done = !costs.output_count || kernels->render(team, &costs);
+    if (done && batch.output_count)
+        done = outputs->gpu ? kernels->render_on_gpu(team, outputs->gpu, &batch)
+                            : render_on_cpu(team, &batch);
     for (Output *output = outputs->items; output < outputs->items + outputs->count; output++)
         output->pixels += output->scene_step * count;
     return done;

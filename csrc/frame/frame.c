@@ -1,5 +1,6 @@
 #include "frame/frame.h"
 
+#include "frame/costs.h"
 #include "frame/ordered_pass.h"
 #include "frame/staged_frame.h"
 #include "materials/program_inputs.h"
@@ -80,6 +81,8 @@ static bool run_passes(Frame *frame) {
                      &frame->workspace->pass_arena,
                      .captures = frame->targets + frame->shaded_count,
                      .capture_count = frame->target_count - frame->shaded_count};
+    if (pass.capture_count && output_is_cost(pass.captures->output))
+        return count_costs(&pass, &frame->lighting, frame->depth, frame->team);
     if (frame->shaded_count == 0)
         return run_pass(frame, &pass, (Selection){0, EVERY, EVERY}, 0);
     for (pass.shaded = frame->targets; pass.shaded < frame->targets + frame->shaded_count;
@@ -120,7 +123,7 @@ bool draw_frame(Workspace *workspace, const Batch *batch, size_t index, const Sc
 }
 
 bool render_frame(Workspace *workspace, const Batch *batch, size_t index, Team team) {
-    return batch->scenes[index].objects->needs_staging
+    return batch->scenes[index].objects->needs_staging || batch_counts_costs(batch)
                ? render_staged_frame(workspace, batch, index, team)
                : draw_frame(workspace, batch, index, NULL, team);
 }

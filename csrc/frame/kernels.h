@@ -10,13 +10,17 @@
 #include "scene/panorama.h"
 #include "scene/scene.h"
 
-/* Scenes of one size, and the buffers to fill for each. */
+/* Scenes of one size, and the buffers to fill for each. Either all of those are costs, or none. */
 typedef struct {
     const Scene *scenes;
     size_t scene_count;
     const Output *outputs;
     size_t output_count;
 } Batch;
+
+static inline bool batch_counts_costs(const Batch *batch) {
+    return batch->output_count && output_is_cost(batch->outputs);
+}
 
 /* Arrays with a row for each object and, in the first four, a column for each light. */
 typedef struct {

@@ -81,9 +81,10 @@ bool render_staged_frame(Workspace *workspace, const Batch *batch, size_t index,
         *output = batch->outputs[k];
         output->pixels += index * output->scene_step;
     }
+    const StagingPurpose rest = batch_counts_costs(batch) ? STAGED_FOR_COSTS : STAGED_FOR_LABELS;
     const bool done = (!reads_depth(frame.scene->objects) || draw_depth_texture(&frame)) &&
                       draw_for(&frame, STAGED_FOR_COLOR, outputs, shaded) &&
-                      draw_for(&frame, STAGED_FOR_LABELS, outputs + shaded, count - shaded);
+                      draw_for(&frame, rest, outputs + shaded, count - shaded);
     texture_destroy((Texture *)frame.depth.sampler.texture);
     return done;
 }

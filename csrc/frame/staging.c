@@ -29,6 +29,8 @@ static int first_ordered_queue(const Objects *objects) {
 
 /* Built-in materials that blend are already drawn in order, and sort their own fragments. */
 static bool takes_ordered_path(const Staging *work, const Object *object) {
+    if (work->purpose == STAGED_FOR_COSTS)
+        return true;
     return work->purpose == STAGED_FOR_COLOR &&
            (has_own_order(object->material) ||
             (object->blend_mode < BLEND_FADE && object_queue(object) > work->first_ordered_queue));

@@ -12,6 +12,7 @@
 typedef enum {
     STAGED_FOR_COLOR,
     STAGED_FOR_LABELS, /* every pass that shows is opaque, or a cut-out */
+    STAGED_FOR_COSTS,  /* every pass of every object takes the ordered path */
     STAGED_FOR_DEPTH,  /* the camera sees the casters of the opaque queues, as in Unity */
 } StagingPurpose;
 

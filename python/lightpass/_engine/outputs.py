@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 UNLIT_TERMS = ("background", "emission", "ambient", "light_probe", "lightmap", "reflection")
 TERMS = (*UNLIT_TERMS, "main", "add", "vertex", "sh")
 LOBES = ("diffuse", "specular", "unsplit")
-LAYERED = ("lights", "passes")  # these have a first axis that depends on the scene
+COSTS = ("depth_complexity", "overdraw", "fragments", "lights_reaching")
+COUNTS = (*COSTS, "pass_fragments")
+LAYERED = ("lights", "passes", "pass_fragments")  # their first axis depends on the scene
+_GROUPS = {"terms": TERMS, "costs": COSTS}
 
 # Name: (type, trailing shape). Colour images have no fixed type.
 _LAYOUTS: dict[str, tuple[Any, tuple[int, ...]]] = {
@@ -33,7 +36,7 @@ _LAYOUTS: dict[str, tuple[Any, tuple[int, ...]]] = {
     "albedo": (np.float32, (3,)),
     "object_id": (np.int32, ()),
     "face_id": (np.int32, ()),
-    "add_passes": (np.int32, ()),
+    **dict.fromkeys(("add_passes", *COUNTS), (np.int32, ())),
     **dict.fromkeys((*TERMS, *LOBES, "unlit", "lights", "passes"), (np.float32, (3,))),
 }
 
@@ -154,9 +157,9 @@ def encode(
 
 
 def expand(names: Iterable[str]) -> list[str]:
-    """Check buffer names, replacing "terms" by every term and nothing by "color"."""
-    known = [checks.choice("a buffer's name", name, (*_LAYOUTS, "terms")) for name in names]
-    groups = (TERMS if name == "terms" else (name,) for name in known)
+    """Check buffer names, replacing a group by its members and nothing by "color"."""
+    known = [checks.choice("a buffer's name", name, (*_LAYOUTS, *_GROUPS)) for name in names]
+    groups = (_GROUPS.get(name, (name,)) for name in known)
     return list(dict.fromkeys(name for group in groups for name in group)) or ["color"]
 
 

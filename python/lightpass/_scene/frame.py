@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base import checks, upward
 from .._base.upward import Displayable
+from .._engine import outputs
 from .._engine.threads import ThreadLimit
 from . import vertex_values
 
@@ -35,6 +36,10 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
         "diffuse" and "specular", of built-in materials; "unsplit", of custom and shader materials.
     Passes, which sum to it with "background"
         "passes", (most passes of any object, H, W, 3): an object's base pass, then its add passes.
+    Costs, counted over Unity's draws in its order; "costs" asks for the first four
+        "depth_complexity", the faces over the pixel; "overdraw", those that a base pass shades;
+        "fragments", shaded in all passes; "lights_reaching" the surfaces seen there, summed over
+        them; and "pass_fragments", (most passes of any object, H, W). `totals` sums them.
 
     From `Batch.capture`, each buffer has N first, and `batch` holds the scenes.
     """
@@ -60,6 +65,15 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
     def picture(self, name: str) -> NDArray[np.uint8]:
         """Return a buffer as uint8 colours to look at, as the frame's contact sheet shows it."""
         return upward.frame_picture(self, name)
+
+    @property
+    def totals(self) -> dict[str, Any]:
+        """Each captured cost, summed over the image: a number, or one for each frame and pass."""
+        names = [name for name in self if name in outputs.COUNTS]
+        if not names:
+            raise ValueError(f'totals needs costs, as from capture("costs"); got {self!r}')
+        sums = {name: np.asarray(self[name]).sum((-2, -1), np.int64) for name in names}
+        return {name: total if total.ndim else int(total) for name, total in sums.items()}
 
     def interpolate(
         self,

@@ -92,7 +92,7 @@ def _dimension_words(
 ) -> tuple[str, ...]:
     image = ("row", "column", "channel")
     if layered:
-        return ("light" if key == "lights" else "draw", *image)
+        return ("light" if key == "lights" else "draw", *image)[: len(shape)]
     if not reduced or len(shape) == 2 or (len(shape) == 3 and shape[2] in (3, 4)):
         return image[: len(shape)]
     return tuple(f"dim_{axis}" for axis in range(len(shape)))
