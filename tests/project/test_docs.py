@@ -25,12 +25,18 @@ def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
+def demo_calls(commands):
+    lines = re.findall(r"^lightpass (demo[^#\n]*)", commands, re.MULTILINE)
+    return "".join(f"from lightpass._cli import main; main({line.split()})\n" for line in lines)
+
+
 def script_of(page):
-    """The page's ```python blocks, each on the lines that it has in the page."""
+    """The page's Python blocks and `lightpass demo` commands, on the lines that they have in it."""
     text, script = text_of(page), ""
     for block in FENCE.finditer(text):
-        if block[1] == "python":
-            script += "\n" * (text.count("\n", 0, block.start(2)) - script.count("\n")) + block[2]
+        code = block[2] if block[1] == "python" else demo_calls(block[2])
+        if code:
+            script += "\n" * (text.count("\n", 0, block.start(2)) - script.count("\n")) + code
     return script
 
 

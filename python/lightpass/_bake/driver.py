@@ -41,6 +41,14 @@ def bake(
     The light comes from `ambient`, from emissive and unlit surfaces, and from lights whose `bake`
     is "baked" (all of it) or "mixed" (only what has bounced). "realtime" lights add nothing.
 
+    Lightmaps and light probes are path-traced. Reflection probes are then rasterised, from the
+    static objects as they look once baked, against `ambient`. On another kind of processor Embree
+    may give a ray that meets an edge to the other triangle, and xatlas may cut other charts.
+
+    A light probe on a surface takes the light just off it, and one inside an object that of the
+    nearest probe outside. As in Unity, a light's direct part in a probe is scaled by 16/17, so that
+    a surface facing it gets exactly its colour.
+
     Parameters
     ----------
     lightmaps : give one to every lit object that is neither dynamic nor see-through.
@@ -50,8 +58,11 @@ def bake(
         marks them `dynamic`. None takes those that are marked so already.
     texels_per_unit : the lightmaps' density. None shares about 30,000 texels among all surfaces,
         gives small objects more than their share, and adds more where a wall divides them.
+        It stops at 2048 texels a side.
     unwrap : make new `uvs2`. They are kept if this is False, or if the material's maps use them.
     remove_ringing : blur each light probe until a strong light no longer shows on its far side.
+        For one sun that keeps 0.58 of the linear band and 0.19 of the quadratic. A Unity project
+        with Remove Ringing on had 0.574 and 0.17; no other light has been compared.
     reflection_size : pixels along a side of a captured cube face.
     samples : paths for each texel. A light probe gets 16 times as many.
     bounces : the most surfaces that light may reflect off on its way; 0 bakes only direct light.

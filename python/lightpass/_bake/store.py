@@ -1,4 +1,4 @@
-"""Baked light as a NumPy .npz file of plain arrays; docs/indirect-light.md lists them."""
+"""Baked light as a NumPy .npz file of plain arrays."""
 
 import os
 import zipfile
@@ -22,7 +22,29 @@ _VERSION_KEY = "lightpass_baked_version"
 
 
 def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
-    """Write a scene's lightmaps, light probes and reflection probes to an .npz file."""
+    """Write a scene's lightmaps, light probes and reflection probes to an .npz file.
+
+    It holds these arrays, and no pickles:
+
+        lightpass_baked_version             2
+        object_count, baked_light_count,    what the scene must match
+            color_space
+        object_meshes, object_transforms    each object's mesh number (-1 if dynamic) and matrix
+        mesh/<number>/vertices, faces       the meshes that were baked
+        lightmap/<object>/image, filter,    the fields of its `Texture`
+            wrap, uv_set, transform
+        lightmap/<object>/faces, uvs2       its triangles, in order, over vertices split at seams
+        light_probes/positions, sh          the fields of `LightProbes`
+        reflection_probe_count
+        reflection_probe/<index>/position,  the fields of a `ReflectionProbe` and its `Environment`
+            box, box_projection, importance,
+            image, intensity, rotation
+
+    Format 1 has no meshes or matrices. It holds lightmap/<object>/landmarks, up to 64 corners in
+    world space, and only those are checked. Its faces are a model's before the loader mends their
+    sides, and `load_baked` carries the lightmap over. Of a binary PLY file with mixed polygons, it
+    lacks most of each one with over four corners, which then takes one texel's light.
+    """
     checks.instance("scene", scene, Scene)
     arrays: dict[str, Any] = {
         _VERSION_KEY: VERSION,

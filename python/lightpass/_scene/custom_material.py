@@ -40,6 +40,22 @@ class CustomMaterial(LitMaterial):
     keywords : the parameters of `Material`, and those of the functions: numbers, vectors,
         colours, ramps or textures. Each is an attribute, and `replace` changes it without tracing.
 
+    Notes
+    -----
+    Arithmetic is float32, with sums and products fused and regrouped. The largest errors are:
+
+        sin, cos                 2e-7, for angles up to 1e5
+        arcsin, arccos, arctan2  5e-7
+        log                      1.5e-6 of the result
+        exp                      1e-6 of the result, for arguments from -10 to 10
+        x ** y                   1e-6 for x from 0 to 1; for a whole y up to 128, 6e-8 y of it
+
+    `exp` and powers give zero below 2**-125. NaN and infinity spread as in NumPy. A result that is
+    NaN then adds nothing, as on a GPU's 8-bit target, and a pixel is clipped at 1e30.
+
+    Repeated and unused expressions cost nothing. What all lights share is computed once a pixel,
+    and what depends on parameters alone is not computed for each pixel.
+
     Examples
     --------
     >>> def toon(surface, light, bands):

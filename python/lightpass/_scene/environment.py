@@ -51,6 +51,11 @@ class Environment(Value):
         Floats are linear, and uint8 and uint16 are sRGB. Negative values count as 0.
     intensity : scales the light.
     rotation : turns it about +y, counter-clockwise from above, in degrees.
+
+    Notes
+    -----
+    For reflections it is filtered with GGX into seven cube map levels, the sharpest of at most 2048
+    texels a side. Roughness r reads level 6 r (1.7 - 0.7 r), as in Unity.
     """
 
     _fields: ClassVar[tuple[str, ...]] = ("image", "intensity", "rotation")

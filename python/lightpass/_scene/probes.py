@@ -23,7 +23,8 @@ class LightProbes(Value):
 
     Parameters
     ----------
-    positions : (N, 3); they may all lie in a plane or a line.
+    positions : (N, 3); they may all lie in a plane or a line. Those that fill a grid, at any angle
+        and spacing, are prepared in time proportional to their number.
     sh : (N, 9, 3), as in `lightpass.sh`. None has no effect until `bake` fills it in.
     """
 
