@@ -8,6 +8,7 @@ import os
 import re
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +50,8 @@ def text_output(text):
 
 def sheet_of(figures):
     images = [np.array(Image.open(io.BytesIO(base64.b64decode(png)))) for png, _ in figures]
-    captions = [html.unescape(caption) for _, caption in figures]
+    letters = max(images[0].shape[1], 160) // 7
+    captions = [textwrap.fill(html.unescape(caption), letters) for _, caption in figures]
     if len(images) > 1:
         images = [lp.contact_sheet(images, labels=captions, columns=min(len(images), 5))]
     png = io.BytesIO()

@@ -57,7 +57,7 @@ def test_points_land_on_the_pixels_that_pytorch3d_gives(page):
     points = [(0, 0, 0), (1, 0.5, -0.3), (-0.6, 0.2, 0.9)]
     theirs = [(10.4, 9.5813, 3.7376), (14.9807, 7.611, 3.4628), (6.161, 10.6027, 3.0615)]
     camera = page.pytorch3d_camera(rotation, (0, -0.17381, 3.7376), (1.9, 2.1), (0.2, -0.1), 24, 16)
-    assert_allclose(camera.project(points, 24, 16) + (0.5, 0.5, 0), theirs, atol=1e-3)
+    assert_allclose(camera.project(points, 24, 16), np.subtract(theirs, (0.5, 0.5, 0)), atol=1e-3)
 
 
 def draw_with_pyrender():
