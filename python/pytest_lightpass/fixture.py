@@ -3,7 +3,8 @@
 import os
 import platform
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,11 @@ import pytest
 from numpy.typing import NDArray
 from PIL import Image
 
-from lightpass import Scene
+from lightpass import Frame, Scene
 from lightpass._base import checks
 
 from . import files, names
-from .compare import Limits, faults
+from .compare import Limits, faults, with_channels
 from .ledger import Record
 from .measures import MEASURES, has_white
 from .section import section
@@ -61,8 +62,10 @@ class AssertImage:
         limits = _limits(buffers, tolerance, outliers, {"psnr": psnr, "ssim": ssim, "flip": flip})
         stem = names.stem_for(self._item) + self._call_suffix(name)
         self._record.compared = True
+        emptiness = cache(partial(_emptiness, image, buffers))
         messages = [
-            self._check(stem, buffer, actual, limits[buffer]) for buffer, actual in buffers.items()
+            self._check(stem, buffer, actual, limits[buffer], emptiness)
+            for buffer, actual in buffers.items()
         ]
         if any(messages):
             raise AssertionError("\n".join(filter(None, messages)))
@@ -76,7 +79,14 @@ class AssertImage:
         self._names.add(name)
         return f"@{names.word(name)}"
 
-    def _check(self, stem: str, buffer: str, actual: NDArray[Any], limits: Limits) -> str | None:
+    def _check(
+        self,
+        stem: str,
+        buffer: str,
+        actual: NDArray[Any],
+        limits: Limits,
+        emptiness: Callable[[], str],
+    ) -> str | None:
         """Return what is wrong with one buffer, unless it passes or its baseline is updated."""
         stem += "" if buffer == _WHOLE else f".{names.word(buffer)}"
         path = self._folder / (stem + files.suffix_for(actual))
@@ -94,9 +104,9 @@ class AssertImage:
             files.write(path, actual)
             if found != path:
                 found.unlink(missing_ok=True)
-            self._record.written.append(path)
+            self._record.written[str(path)] = emptiness()
             return None
-        message = f"{found.name}: " + "\n  ".join(lines)
+        message = f"{found.name}: " + "\n  ".join(lines) + emptiness()
         self._record.sections.append(section(self._item.nodeid, message, buffer, expected, actual))
         return message
 
@@ -114,6 +124,18 @@ def _read(path: Path, actual: NDArray[Any]) -> tuple[NDArray[Any] | None, list[s
             "restore it (is it a Git LFS pointer?), or run pytest --update-images to replace it"
         )
         return None, [f"the baseline cannot be read: {error}", advice]
+
+
+def _emptiness(image: Any, buffers: _Buffers) -> str:
+    """Return a line that says why an image shows nothing, if it does not."""
+    scene = image.scene if isinstance(image, Frame) and image.batch is None else image
+    if isinstance(scene, Scene):
+        cause = scene.why_empty()
+    else:
+        pixels = [with_channels(array) for array in buffers.values()]
+        is_flat = all(p.size > p.shape[-1] and (p == p[(0,) * (p.ndim - 1)]).all() for p in pixels)
+        cause = "Every pixel is alike. Pass the Scene itself, to learn why." if is_flat else None
+    return f"\n    The picture is empty. {cause}" if cause else ""
 
 
 def _expects_failure(item: pytest.Item) -> bool:

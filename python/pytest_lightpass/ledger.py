@@ -19,7 +19,7 @@ class Record:
 
     def __init__(self) -> None:
         self.unused: set[Path] = set()
-        self.written: list[Path] = []
+        self.written: dict[str, str] = {}  # each path, with any remark
         self.sections: list[str] = []  # of the report, as HTML
         self.compared = False
         self.outcomes: set[tuple[str, str]] = set()  # (phase, outcome)
@@ -28,7 +28,7 @@ class Record:
         failed = any(outcome == "failed" for _, outcome in self.outcomes)
         return {
             "compared": self.compared,
-            "written": [str(path) for path in self.written],
+            "written": self.written,
             # A test that stopped early might have gone on to use them.
             "unused": [str(path) for path in self.unused] if self.outcomes == _PASSED else [],
             "sections": self.sections if failed else [],

@@ -9,20 +9,6 @@ import pytest
 from .ledger import NEWS, Ledger
 
 _MARK = b'<!doctype html>\n<meta name="generator" content="pytest_lightpass">\n'
-_HEAD = """<meta charset="utf-8">
-<title>Failed image comparisons</title>
-<style>
-body { font-family: sans-serif; margin: 2em }
-h2 { font-size: 1.1em; margin-top: 2em; overflow-wrap: anywhere }
-pre { white-space: pre-wrap }
-figure { display: inline-block; margin: 0 1% 0 0; width: 32%; vertical-align: top }
-img {
-  width: 100%; image-rendering: pixelated;
-  background: repeating-conic-gradient(#ccc 0 25%, #fff 0 50%) 0 0 / 16px 16px;
-}
-</style>
-<h1>Failed image comparisons</h1>
-"""
 
 
 class Summary:
@@ -36,7 +22,7 @@ class Summary:
             self._page = self._home / Path(given).expanduser()
         self._ledger = ledger
         self._compared = False
-        self._written: set[str] = set()
+        self._written: dict[str, str] = {}  # each path, with any remark
         self._unused: set[str] = set()
         self._sections: list[str] = []
         self._verdict = ""
@@ -68,7 +54,8 @@ class Summary:
         if self._page.exists() and self._page.stat().st_size and not self._page_is_ours():
             raise FileExistsError(f"{self._page} is another file; give --image-report a new path")
         self._page.parent.mkdir(parents=True, exist_ok=True)
-        page = _HEAD + "\n".join(sorted(self._sections))
+        head = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+        page = head + "\n".join(sorted(self._sections))
         with replacing(self._page) as file:
             file.write(_MARK + page.encode(errors="backslashreplace"))
 
@@ -79,7 +66,9 @@ class Summary:
             return file.read(len(_MARK)) == _MARK
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        lines = self._listing("baselines written", self._written)
+        lines = self._listing(
+            "baselines written", {path + remark for path, remark in self._written.items()}
+        )
         lines += self._listing("unused baselines", self._unused.union(self._ledger.orphans))
         lines += [self._verdict] if self._verdict else []
         if lines:

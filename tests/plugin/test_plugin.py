@@ -296,3 +296,53 @@ class TestKnownFault(unittest.TestCase):
 """)
     project.run("--update-images", passed=1, xfailed=1)
     assert list(project.baselines()) == ["test_here.png"]
+
+
+def test_an_empty_picture_says_why_when_it_becomes_a_baseline(project):
+    project.write("""
+ball = lp.Scene(lp.shapes.sphere(), width=16, height=16)
+
+def test_unlit(assert_image):
+    assert_image(ball)
+
+def test_array(assert_image):
+    assert_image(ball.render())
+
+def test_lit(assert_image):
+    assert_image(ball.replace(ambient=0.5).capture("color"))
+""")
+    summary = project.run("--update-images", passed=3)
+    assert re.search(r"test_unlit.png\n.*empty.*the scene has no lights", summary)
+    assert re.search(r"test_array.png\n.*empty.*Pass the Scene", summary)
+    assert summary.count("The picture is empty") == 2
+
+
+def test_the_report_zooms_flips_and_marks_the_worst_pixel(project):
+    playwright = pytest.importorskip("playwright.sync_api")
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("chromium is not on the PATH")
+    source = "def test_a(assert_image):\n    image = np.zeros((48, 64, 3), np.uint8)\n"
+    project.write(source + "    assert_image(image)")
+    project.run("--update-images", passed=1)
+    project.write(source + "    image[20, 40] = 0, 255, 0\n    assert_image(image)")
+    project.run(failed=1)
+
+    def green(page, column):
+        """Return the rows and columns of the green pixels on the screen, in one of the windows."""
+        shot = Image.open(io.BytesIO(page.locator(".window").nth(column).screenshot()))
+        return np.argwhere((np.asarray(shot)[..., :3] == (0, 255, 0)).all(axis=-1))
+
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=chromium).new_page()
+        page.goto(project.report.as_uri())
+        small = green(page, 1)
+        page.fill("[name=zoom]", "2")
+        large = green(page, 1)
+        assert len(large) == pytest.approx(16 * len(small), rel=0.35)
+        ring, window = (page.locator(name).nth(1).bounding_box() for name in (".marker", ".window"))
+        center = [
+            ring[at] - window[at] + ring[size] / 2 for at, size in (("y", "height"), ("x", "width"))
+        ]
+        np.testing.assert_allclose(large.mean(axis=0), center, atol=2)
+        page.click("[name=flip]")
+        assert (len(green(page, 0)) > 0, len(green(page, 1))) == (True, 0)

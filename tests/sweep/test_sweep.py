@@ -237,8 +237,8 @@ def test_ctrl_c_carries_the_finished_work():
     ("arguments", "error", "message"),
     [
         ({}, TypeError, "needs a parameter"),
-        ({"count": 3}, TypeError, "count must be an ordered list"),
-        ({"count": "12"}, TypeError, "count must be an ordered list"),
+        ({"count": 3}, TypeError, "needs a parameter to vary"),
+        ({"points": "12"}, TypeError, "points must be an ordered list"),
         ({"count": {1, 2}}, TypeError, "count must be an ordered list"),
         ({"count": []}, ValueError, "at least one value"),
         ({"count": itertools.repeat(1)}, ValueError, "at most 10,000,000 values"),
@@ -311,3 +311,25 @@ def test_positions_from_near_and_far_cameras_share_a_sweep(places, stored, tmp_p
         store = tmp_path / "store" if stored else None
         found = lp.sweep(build, x=list(places), outputs="position", store=store).values
         np.testing.assert_array_equal(found, expected, strict=True)
+
+
+def test_a_single_value_goes_to_every_point():
+    scene, camera = build(), lp.Camera.look_at((0, 1, 5))
+    constants = {"width": 16, "background": "#204060", "camera": camera, "fog": None}
+    images = lp.sweep(scene, ambient=[0, 0.2], **constants)
+    assert images.dims == ("ambient", "row", "column", "channel")
+    np.testing.assert_array_equal(images[1], scene.render(ambient=0.2, **constants))
+
+
+def test_an_axis_that_holds_none_can_be_plotted():
+    figure = pytest.importorskip("matplotlib.figure")
+    results = lp.sweep(
+        build, shininess=[8, 32], count=[0, 2, None], reduce=lambda image: {"mean": image.mean()}
+    )
+    axes = figure.Figure().subplots(3)
+    (line,) = results["mean"].sel(shininess=8).plot(ax=axes[0])
+    assert list(line.get_xdata()) == ["0", "2", "None"]
+    assert line.get_ydata()[2] == build(8, None).render().mean()
+    results["mean"].plot(ax=axes[1])
+    results.plot.scatter(x="count", y="mean", ax=axes[2])
+    assert [label.get_text() for label in axes[2].get_xticklabels()] == ["0", "2", "None"]

@@ -27,25 +27,6 @@ def store(tmp_path):
     return tmp_path / "sweep.zarr"
 
 
-@pytest.fixture
-def rendered(monkeypatch):
-    """The scenes that sweeps have sent to the core."""
-    scenes, capture = [], job.capture_batch
-
-    def recording(batch, *arguments, **options):
-        scenes.extend(batch)
-        return capture(batch, *arguments, **options)
-
-    monkeypatch.setattr(job, "capture_batch", recording)
-    return scenes
-
-
-@pytest.fixture
-def lazy(monkeypatch):
-    """Makes even small results stay in their store."""
-    monkeypatch.setattr("lightpass._sweep.store_reader.BATCH_BYTES", 0)
-
-
 def describe(image):
     return {"mean": image.mean(), "lit": image.any(), "text": f"é{image.max()}", "row": image[9]}
 
@@ -325,8 +306,9 @@ def test_chunks_that_a_copy_has_lost_are_rendered_again(store):
 @pytest.mark.parametrize(
     "arguments",
     [
-        {"count": [0, 2]},
-        {"count": [0, 1, 2]},
+        {"count": [2, 3]},
+        {"count": [0, 1, 2], "size": 16},
+        {"count": [0, 1], "shininess": [32]},
         {"shininess": [0, 1]},
         {"count": [0, 1], "outputs": "depth"},
         {"count": [0, 1], "dtype": np.float32},

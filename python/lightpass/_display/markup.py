@@ -15,11 +15,11 @@ class Html(str):
     """Markup, as opposed to text that has yet to be escaped."""
 
 
-def tag(name: str, *children: str, **attributes: str) -> Html:
+def tag(name: str, /, *children: str, **attributes: str) -> Html:
     """Return an element. Children that are not `Html`, and all attributes, are escaped."""
     pairs = (f' {key.rstrip("_")}="{html.escape(value)}"' for key, value in attributes.items())
     inner = "".join(c if isinstance(c, Html) else html.escape(c) for c in children)
-    closing = "" if name == "img" else f"{inner}</{name}>"
+    closing = "" if name in ("img", "input") else f"{inner}</{name}>"
     return Html(f"<{name}{''.join(pairs)}>{closing}")
 
 

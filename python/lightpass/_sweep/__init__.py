@@ -20,7 +20,7 @@ __all__ = ["SweepError", "sweep"]
 def sweep(
     build: Callable[..., Scene] | Scene,
     /,
-    points: Iterable[Mapping[str, Any]] | Mapping[str, Iterable[Any]] | None = None,
+    points: Iterable[Mapping[str, Any]] | Mapping[str, Any] | None = None,
     *,
     outputs: str | Iterable[str] = "color",
     dtype: DTypeLike | None = None,
@@ -32,7 +32,7 @@ def sweep(
     device: str = "cpu",
     progress: bool | None = None,
     keep_going: bool = False,
-    **grid: Iterable[Any],
+    **grid: Any,
 ) -> Any:
     """Render a scene for every combination of some parameters, and return a labelled xarray.
 
@@ -41,11 +41,13 @@ def sweep(
     build : `build(**point)` returns a scene. A scene may stand for it; parameters are its fields.
     points : a list of dicts or a DataFrame, which becomes the dimension "point"; or a dict of axes.
     grid : the axes, each a list of values or a dict of them by label. The last varies fastest.
+        A single number, string or other value that is no list goes to every point.
     outputs : a buffer's name, for a DataArray, or a list of names, for a Dataset.
     dtype : of "color" and "rgba".
     reduce : is given each image, or each `Frame` if `outputs` is a list. Only its result is kept:
         a number, a string, an array or a dict of them.
-    store : a Zarr folder to stream to. The same call resumes there after any interruption.
+    store : a Zarr folder to stream to. The same call resumes there after any interruption,
+        and a call with more values on an axis draws only the new points.
     overwrite : replace stored points whose scene or reducer has changed, instead of refusing.
     client : a `distributed.Client` whose workers do the work.
     threads : the most threads to use. None is every core here, and one for each task on a cluster.

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from .._engine.threads import ThreadLimit
 from .error import SweepError
-from .job import Changed, Done, Event, Failed, Job, Runner, Slots, Stored
+from .job import Changed, Done, Event, Failed, Job, Runner, Slots, Stored, Unchanged
 from .labelled import labelled
 from .memory import Memory
 from .variables import check_arrays, name_variables
@@ -144,7 +144,6 @@ class _Tally:
         if not self._laid_out:
             self._keeper.lay_out(name_variables(self._job, done.arrays))
             self._laid_out = True
-        self._gamma &= done.gamma
 
     def add(self, event: Event) -> None:
         if isinstance(event, Failed):
@@ -159,6 +158,8 @@ class _Tally:
                 if variable.may_widen and event.arrays[key].itemsize > variable.dtype.itemsize:
                     self._keeper.widen(key)
             self._keeper.put(event)
+        if isinstance(event, Done | Unchanged):
+            self._gamma &= event.gamma
         self._finished[event.span.start : event.span.stop] = True
         return None
 

@@ -50,6 +50,7 @@ class Unchanged(NamedTuple):
     """Points whose stored results still hold."""
 
     span: range
+    gamma: bool
 
 
 class Changed(NamedTuple):
@@ -135,7 +136,7 @@ class Job:
         unchanged = np.array(batch.fingerprints, np.uint64) == stored[: len(scenes)]
         for same, run in batch.runs(unchanged.tolist()):
             if same:
-                yield Unchanged(run.span)
+                yield Unchanged(run.span, run.gamma)
             elif not self.overwrite and stored[run.start - start :][: len(run.scenes)].any():
                 yield Changed(run.span)
             else:
@@ -198,6 +199,10 @@ class _Batch(NamedTuple):
     def span(self) -> range:
         return range(self.start, self.start + len(self.scenes))
 
+    @property
+    def gamma(self) -> bool:
+        return all(scene.color_space == "gamma" for scene in self.scenes)
+
     def part(self, first: int, stop: int) -> _Batch:
         return _Batch(self.start + first, self.scenes[first:stop], self.fingerprints[first:stop])
 
@@ -210,7 +215,7 @@ class _Batch(NamedTuple):
             first = stop
 
     def done(self, arrays: Arrays) -> Done:
-        return Done(self.span, arrays, self.fingerprints, self.scenes[0].color_space == "gamma")
+        return Done(self.span, arrays, self.fingerprints, self.gamma)
 
 
 def next_size(size: int, seconds: float) -> int:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._base import upward
 from .job import UNNAMED, Job
-from .points import free_name
+from .points import free_name, label_text
 from .variables import Variable
 
 
@@ -17,6 +17,10 @@ class SweepArray(xr.DataArray):
     """A DataArray whose images, and those of any selection from it, show as a contact sheet."""
 
     __slots__ = ()
+
+    @property
+    def plot(self) -> Any:  # type: ignore[override]
+        return xr.DataArray.plot(_plottable(self))
 
     def _repr_html_(self) -> str:
         sheets = upward.notebook_sheets([self])
@@ -32,6 +36,10 @@ class SweepDataset(xr.Dataset):  # type: ignore[no-untyped-call]
     def __getitem__(self, key: Any) -> Any:
         item = super().__getitem__(key)
         return SweepArray(item) if isinstance(item, xr.DataArray) else item
+
+    @property
+    def plot(self) -> Any:  # type: ignore[override]
+        return xr.Dataset.plot(_plottable(self))
 
     def _repr_html_(self) -> str:
         return _under(upward.notebook_sheets(self.data_vars.values()), super()._repr_html_())
@@ -64,6 +72,17 @@ def _kept(labels: NDArray[Any]) -> Any:
     if labels.dtype != object:
         return labels
     return pd.Index(labels, dtype=object, tupleize_cols=False)
+
+
+def _plottable(result: Any) -> Any:
+    """Write labels such as None and tuples as text, which Matplotlib can place on an axis."""
+    return result.assign_coords(
+        {
+            name: (coord.dims, np.array([label_text(label) for label in coord.values], str))
+            for name, coord in result.coords.items()
+            if coord.dtype == object and coord.ndim == 1
+        }
+    )
 
 
 def _under(sheets: str, description: str) -> str:

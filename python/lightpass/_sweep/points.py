@@ -30,16 +30,18 @@ class Points:
             _check_names(points, taken=grid)
             points, grid = None, {**points, **grid}
         _check_names(grid, taken={})
+        self._constants = {name: given for name, given in grid.items() if _is_constant(given)}
+        names, grid = grid, {name: grid[name] for name in grid if name not in self._constants}
         if points is None and not grid:
             raise TypeError(
-                "sweep needs a parameter, such as shininess=[8, 32], or a list of points"
+                "sweep needs a parameter to vary, such as shininess=[8, 32], or a list of points"
             )
         self.coords: dict[str, tuple[str, NDArray[Any]]] = {}
         self.sizes: dict[str, int] = {}
         self._listed: list[dict[str, Any]] = [{}]
         self._axes: list[tuple[str, list[Any], int]] = []  # name, values and stride
         if points is not None:
-            self._add_list(points, grid)
+            self._add_list(points, names)
         labels = {name: _values(name, given) for name, given in grid.items()}
         self.sizes |= {name: len(values) for name, values in labels.items()}
         self.shape = tuple(self.sizes.values())
@@ -73,7 +75,7 @@ class Points:
             self.coords[name] = dimension, _labels([point[name] for point in listed])
 
     def __getitem__(self, index: int) -> dict[str, Any]:
-        point = self._listed[index * len(self._listed) // self.count].copy()
+        point = self._listed[index * len(self._listed) // self.count] | self._constants
         for name, values, stride in self._axes:
             point[name] = values[index // stride % len(values)]
         return point
@@ -113,8 +115,12 @@ def _check_names(names: Iterable[Any], taken: Mapping[str, Any]) -> None:
             raise TypeError(f"the parameter {name!r} is given both in points and as a keyword")
 
 
+def _is_constant(given: Any) -> bool:
+    return isinstance(given, str | bytes) or not np.iterable(given)
+
+
 def _values(name: str, given: Any) -> list[Any]:
-    if isinstance(given, str | bytes | set | frozenset) or not np.iterable(given):
+    if _is_constant(given) or isinstance(given, set | frozenset):
         raise TypeError(f"{name} must be an ordered list of values, got {checks.describe(given)}")
     if hasattr(given, "__array__"):
         given = np.asarray(given)

@@ -5,12 +5,12 @@ results and sets the fingerprints, and Zarr replaces each file atomically. So wh
 killed, a fingerprint that is set vouches for its results.
 """
 
-import hashlib
 import math
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,8 @@ from numpy.typing import NDArray
 from .._base import extras
 from .job import BATCH_BYTES, Done, Job
 from .memory import padded
-from .points import free_name, label_text
+from .points import free_name
+from .store_axes import Coords, Placement, describe, placement, plain_coords
 from .store_chunks import chunk_path, chunk_shape, write_points
 from .store_folder import ADVICE, FORMAT, HEADER, claimed, store_path
 from .store_reader import StoredArray, naming_damage
@@ -50,22 +51,19 @@ def open_store(store: Any, job: Job) -> Iterator[Store]:
 
 
 def _identity(job: Job) -> dict[str, Any]:
-    """Return what a store must have in common with `job` to be its own."""
-    parameters = [
-        [name, dim, len(labels), hashlib.sha256(repr(_plain(labels).tolist()).encode()).hexdigest()]
-        for name, (dim, labels) in job.points.coords.items()
-    ]
+    """Return what the header of a new store says of `job`."""
     outputs = {"buffers": sorted(job.outputs), "reduced": job.reduce is not None}
-    return {"parameters": parameters, "outputs": outputs}
+    return {"parameters": describe(plain_coords(job.points)), "outputs": outputs}
 
 
 class Store:
-    """A claimed store. `fingerprints` mirrors the stored ones, and `variables` its layout."""
+    """A claimed store. `fingerprints` are those of the job's points, `variables` its layout."""
 
     slots = None
 
     def __init__(self, path: Path, header: dict[str, Any] | None, job: Job) -> None:
-        self._path, self.job, self._shape = path, job, job.points.shape
+        self._path, self.job, self._axes = path, job, len(job.points.shape)
+        self._placement = Placement.identical(job.points)
         self._pending: list[Done] = []
         self._pending_bytes, self._flushed = 0, -math.inf
         self._arrays: dict[str, Any] = {}
@@ -73,31 +71,74 @@ class Store:
         self.fingerprints = np.zeros(job.points.count, np.uint64)
         if header is not None and "variables" in header:
             self._open(header["variables"])
-            self.fingerprints = self._stored_fingerprints[...].reshape(-1)
-            self._forget_lost_chunks()
+            if "growing" in header:
+                header = self._finish_growing()
+            if header["parameters"] != _identity(job)["parameters"]:
+                self._placement = self._place(header["parameters"])
+            self.fingerprints = self._placement.gather(self._vouching_fingerprints())
+
+    def _lost(self, name: str) -> FileExistsError:
+        return FileExistsError(f"the store {self._path} has lost its {name}; {ADVICE}")
 
     def _open(self, described: dict[str, Any]) -> None:
         group = zarr.open_group(self._path, mode="r+")
         for name in ("fingerprint", *(entry[0] for entry in described.values())):
             if name not in group:
-                raise FileExistsError(f"the store {self._path} has lost its {name}; {ADVICE}")
+                raise self._lost(name)
         self._stored_fingerprints = group["fingerprint"]
         for key, (name, dtype, layered) in described.items():
             # Every chunk is written, so that a missing one is known to be lost.
             array = self._arrays[key] = group[name].with_config({"write_empty_chunks": True})
-            own = slice(len(self._shape), None)
+            own = slice(self._axes, None)
             dims = array.metadata.dimension_names[own]
             self.variables[key] = Variable(name, dims, array.shape[own], np.dtype(dtype), layered)
 
-    def _forget_lost_chunks(self) -> None:
+    def _place(self, parameters: list[list[Any]]) -> Placement:
+        group, stored = zarr.open_group(self._path, mode="r"), {}
+        for entry in parameters:
+            name, dim = entry[:2]
+            stored[name] = dim, group[name][...] if name in group else np.zeros(0)
+            if describe({name: stored[name]}) != [entry]:
+                raise self._lost(name)
+        if (found := placement(self.job.points, stored)) is None:
+            raise FileExistsError(
+                f"the store {self._path} holds a sweep with other parameters: "
+                f"they share no point; {ADVICE}"
+            )
+        return found
+
+    def _grow(self) -> None:
+        """Note the new labels in the header first, so that a later run can finish the change."""
+        group = zarr.open_group(self._path, mode="r+")
+        added = {name: labels.tolist() for name, (_, labels) in self._placement.added.items()}
+        group.attrs[HEADER] = group.attrs[HEADER] | {"growing": added}
+        self._finish_growing()
+        self._placement = self._placement._replace(added={})
+
+    def _finish_growing(self) -> dict[str, Any]:
+        group = zarr.open_group(self._path, mode="r+")
+        header: dict[str, Any] = dict(group.attrs[HEADER])
+        labels, entries = header.pop("growing"), {e[0]: e for e in header["parameters"]}
+        coords = {name: (entries[name][1], np.array(labels[name])) for name in labels}
+        _write_coords(group, coords)
+        entries |= {entry[0]: entry for entry in describe(coords)}
+        shape = tuple(entries[dim][2] for dim in self.job.points.sizes)
+        for array in (self._stored_fingerprints, *self._arrays.values()):
+            array.resize(shape + array.shape[self._axes :])
+        header["parameters"] = list(entries.values())
+        group.attrs[HEADER] = header
+        return header
+
+    def _vouching_fingerprints(self) -> NDArray[np.uint64]:
         """Mark points unfinished if an incomplete copy of the store has left their chunk behind."""
-        grid = self.fingerprints.reshape(self._shape)
+        grid: NDArray[np.uint64] = self._stored_fingerprints[...]
         for array in self._arrays.values():
             chunks = array.chunks[: grid.ndim]
             for place in np.ndindex(array.cdata_shape if array.size else 0):
                 box = tuple(slice(i * n, (i + 1) * n) for i, n in zip(place, chunks, strict=False))
                 if grid[box].any() and not chunk_path(array, place).exists():
                     self._stored_fingerprints[box] = grid[box] = 0
+        return grid
 
     def lay_out(self, variables: dict[str, Variable]) -> None:
         """Create the arrays, or check that the stored ones can hold these variables."""
@@ -112,11 +153,7 @@ class Store:
             return
         header = {"format": FORMAT, **_identity(self.job)}
         group = zarr.open_group(self._path, mode="a", attributes={HEADER: header})
-        for name, (dim, labels) in self.job.points.coords.items():
-            plain = _plain(labels)
-            dtype = str if plain.dtype.kind in "OU" else plain.dtype
-            layout = {"shape": plain.shape, "dtype": dtype, "dimension_names": [dim]}
-            group.create_array(name, **layout, overwrite=True)[:] = plain
+        _write_coords(group, plain_coords(self.job.points))
         described = {}
         for key, variable in variables.items():
             name = free_name(variable.name, {"fingerprint"})
@@ -135,8 +172,8 @@ class Store:
         points = _CHUNK_BYTES // (math.prod(chunk) * dtype.itemsize)
         group.create_array(
             name,
-            shape=self._shape + variable.shape,
-            chunks=chunk_shape(self._shape, min(points, _CHUNK_POINTS)) + chunk,
+            shape=self.job.points.shape + variable.shape,
+            chunks=chunk_shape(self.job.points.shape, min(points, _CHUNK_POINTS)) + chunk,
             dtype=str if dtype.kind == "O" else dtype,
             fill_value=0 if variable.layered else variable.blank,
             compressors=zarr.codecs.ZstdCodec(level=1, checksum=True),
@@ -160,7 +197,7 @@ class Store:
         """Say whether a point has its stored fingerprint, but not its stored results."""
         if done.fingerprints != [int(self.fingerprints[done.span.start])]:
             return False
-        place = np.unravel_index(done.span.start, self._shape)
+        place = self._placement.place(done.span.start)
         for key, rows in done.arrays.items():
             with naming_damage(self._arrays[key], len(place)):
                 stored = np.asarray(self._arrays[key][place], rows.dtype)
@@ -197,42 +234,49 @@ class Store:
 
     def _write_results(self, results: list[Done]) -> None:
         points = np.concatenate([np.arange(done.span.start, done.span.stop) for done in results])
+        if self._placement.added:  # only now, so that a sweep that is refused changes nothing
+            self._grow()
+        places = np.ravel_multi_index(self._placement.place(points), self._placement.shape)
+        write = partial(write_points, shape=self._placement.shape, points=places)
         if self.fingerprints[points].any():
             self.fingerprints[points] = 0
-            write_points(self._stored_fingerprints, self._shape, points, self.fingerprints[points])
+            write(self._stored_fingerprints, rows=self.fingerprints[points])
         for key, array in self._arrays.items():
             parts = [done.arrays[key] for done in results]
             if self.variables[key].layered:
                 layers = max(array.shape[-4], *(rows.shape[1] for rows in parts))
                 if layers > array.shape[-4]:
-                    array.resize((*self._shape, layers, *array.shape[-3:]))
+                    array.resize((*self._placement.shape, layers, *array.shape[-3:]))
                 parts = [padded(rows, layers) for rows in parts]
             rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
             rows = rows.astype(self.variables[key].dtype, copy=False)
-            write_points(array, self._shape, points, rows)
+            write(array, rows=rows)
         fingerprints = np.array(
             [value for done in results for value in done.fingerprints], np.uint64
         )
-        write_points(self._stored_fingerprints, self._shape, points, fingerprints)
+        write(self._stored_fingerprints, rows=fingerprints)
         self.fingerprints[points] = fingerprints
 
     def contents(self, finished: NDArray[np.bool_]) -> dict[str, Any]:
         """Return each variable in the shape of the sweep, blank where not `finished`."""
         self.flush()
-        expected = (self.fingerprints * finished).reshape(self._shape)
+        expected = (self.fingerprints * finished).reshape(self.job.points.shape)
+        stored = self._stored_fingerprints
+        # A point for which the store has not grown is unfinished, and any other may stand for it.
+        indices = list(
+            map(np.minimum, self._placement.indices, np.array(stored.shape) - 1, strict=True)
+        )
         return {
-            key: StoredArray(array, self.variables[key], self._stored_fingerprints, expected).data()
+            key: StoredArray(array, self.variables[key], stored, expected, indices).data()
             for key, array in self._arrays.items()
         }
 
 
-def _plain(labels: NDArray[Any]) -> NDArray[Any]:
-    """Return labels that Zarr can hold."""
-    return (
-        np.array([label_text(label) for label in labels], object)
-        if labels.dtype == object
-        else labels
-    )
+def _write_coords(group: Any, coords: Coords) -> None:
+    for name, (dim, labels) in coords.items():
+        dtype = str if labels.dtype.kind in "OU" else labels.dtype
+        layout = {"shape": labels.shape, "dtype": dtype, "dimension_names": [dim]}
+        group.create_array(name, **layout, overwrite=True)[:] = labels
 
 
 def _summary(variables: dict[str, Variable]) -> str:

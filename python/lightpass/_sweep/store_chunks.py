@@ -26,7 +26,10 @@ def chunk_path(array: Any, place: tuple[int, ...]) -> Path:
 def write_points(
     array: Any, shape: tuple[int, ...], points: NDArray[np.intp], rows: NDArray[Any]
 ) -> None:
-    """Write a row at each of the ascending `points`, and keep what lies between them."""
+    """Write a row at each of the `points`, and keep what lies between them."""
+    if (np.diff(points) < 0).any():
+        order = np.argsort(points)
+        points, rows = points[order], rows[order]
     if points[-1] - points[0] < len(points):
         _write_stretch(array, shape, points, rows)
         return

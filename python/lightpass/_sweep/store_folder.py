@@ -58,10 +58,15 @@ def _own_header(path: Path, identity: dict[str, Any]) -> dict[str, Any] | None:
         raise ValueError(
             f"the store {path} has format {version}; this lightpass reads format {FORMAT}"
         )
-    for what, value in identity.items():
-        if header.get(what) != value:
+    for what, essence in (("parameters", _names), ("outputs", dict)):
+        if essence(header.get(what, ())) != essence(identity[what]):
             raise FileExistsError(f"the store {path} holds a sweep with other {what}; {ADVICE}")
     return header
+
+
+def _names(parameters: Any) -> Any:
+    """Keep each parameter's name and dimension: its labels may differ from sweep to sweep."""
+    return [entry[:2] for entry in parameters]
 
 
 def _is_vacant(path: Path) -> bool:
