@@ -73,7 +73,7 @@ bool read_fields(PyObject *pairs, const Field *fields, size_t count, void *out);
 
 /* enums.c: from words to the core's enums. */
 Converter read_model, read_blend_mode, read_highlight, read_fog_mode, read_tone_mapping,
-    read_filter, read_wrap;
+    read_filter, read_wrap, read_topology;
 PyObject *py_enums(PyObject *module, PyObject *unused);
 
 /* mesh.c */

@@ -36,6 +36,11 @@ static const char *const WRAPS[WRAP_COUNT] = {
     [WRAP_CLAMP] = "clamp",
     [WRAP_MIRROR] = "mirror",
 };
+static const char *const TOPOLOGIES[TOPOLOGY_COUNT] = {
+    [TOPOLOGY_TRIANGLES] = "triangles",
+    [TOPOLOGY_LINES] = "lines",
+    [TOPOLOGY_POINTS] = "points",
+};
 static const char *const REASONS[] = {
     [REASON_UNLIT] = "unlit",
     [REASON_OFF] = "off",
@@ -81,6 +86,7 @@ READER(read_fog_mode, FogMode, FOG_MODES)
 READER(read_tone_mapping, ToneMapping, TONE_MAPPINGS)
 READER(read_filter, Filter, FILTERS)
 READER(read_wrap, Wrap, WRAPS)
+READER(read_topology, Topology, TOPOLOGIES)
 
 static PyObject *to_tuple(const char *const *words, Py_ssize_t count) {
     PyObject *tuple = PyTuple_New(count);

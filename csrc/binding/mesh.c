@@ -1,5 +1,5 @@
-/* mesh(vertices, faces, normals, uvs, uvs2, colors, tangents) -> (handle, the same seven
- * arrays) */
+/* mesh(vertices, faces, normals, uvs, uvs2, colors, tangents[, topology, stroke width])
+ * -> (handle, the same seven arrays) */
 #include "binding/binding.h"
 
 /* The arguments are the attributes in order, with the faces after the first. */
@@ -78,6 +78,8 @@ typedef struct {
     PyArrayObject *arrays[ARGUMENTS];
     npy_intp vertex_count, face_count;
     uint32_t attributes;
+    Topology topology;
+    float stroke_width;
     MeshSource source;
     Mesh *mesh;
 } Reading;
@@ -99,21 +101,35 @@ static bool read_arrays(PyObject *const given[ARGUMENTS], Reading *reading) {
     }
     if (reading->face_count >= 0)
         return true;
-    reading->face_count = reading->vertex_count / 3;
-    if (reading->vertex_count % 3)
-        PyErr_Format(PyExc_ValueError, "without faces, vertices must come in threes, got %zd",
-                     (Py_ssize_t)reading->vertex_count);
-    return reading->vertex_count % 3 == 0;
+    const int each = VERTICES_PER_FACE[reading->topology];
+    reading->face_count = reading->vertex_count / each;
+    if (reading->vertex_count % each)
+        PyErr_Format(PyExc_ValueError, "without faces, vertices must come in %s, got %zd",
+                     each == 3 ? "threes" : "pairs", (Py_ssize_t)reading->vertex_count);
+    return reading->vertex_count % each == 0;
+}
+
+static bool check_width(const Reading *reading) {
+    const float most = reading->topology == TOPOLOGY_TRIANGLES ? 0 : MAX_STROKE_WIDTH;
+    if (0 <= reading->stroke_width && reading->stroke_width <= most)
+        return true;
+    PyErr_Format(PyExc_ValueError, "expected a stroke width from 0 to %d", (int)most);
+    return false;
 }
 
 static void import_arrays(Team team, void *context) {
     Reading *reading = context;
-    reading->mesh = mesh_create((uint32_t)reading->vertex_count, (uint32_t)reading->face_count,
-                                reading->attributes | 1u << ATTRIBUTE_NORMAL);
-    if (reading->mesh)
-        kernels->import_mesh(team, &reading->source, reading->mesh);
-    else
+    Mesh *mesh = reading->mesh =
+        mesh_create((uint32_t)reading->vertex_count, (uint32_t)reading->face_count,
+                    reading->attributes | 1u << ATTRIBUTE_NORMAL);
+    if (!mesh) {
         task_fail(team.task, TASK_OUT_OF_MEMORY);
+        return;
+    }
+    mesh->topology = reading->topology;
+    mesh->stroke_width = reading->stroke_width;
+    mesh->lacks_normals = mesh_has_strokes(mesh) && !(reading->attributes >> ATTRIBUTE_NORMAL & 1);
+    kernels->import_mesh(team, &reading->source, mesh);
 }
 
 static bool check_values(const Reading *reading) {
@@ -167,10 +183,12 @@ static void destroy(PyObject *handle) { mesh_destroy(handle_release(handle)); }
 PyObject *py_mesh(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *given[ARGUMENTS], *handle = NULL;
-    if (!PyArg_ParseTuple(args, "OOOOOOO", &given[0], &given[1], &given[2], &given[3], &given[4],
-                          &given[5], &given[6]))
-        return NULL;
     Reading reading = {.vertex_count = -1, .face_count = -1};
+    if (!PyArg_ParseTuple(args, "OOOOOOO|O&f", &given[0], &given[1], &given[2], &given[3],
+                          &given[4], &given[5], &given[6], read_topology, &reading.topology,
+                          &reading.stroke_width) ||
+        !check_width(&reading))
+        return NULL;
     if (read_arrays(given, &reading) && call_core(0, import_arrays, &reading) &&
         check_values(&reading))
         handle = handle_create(reading.mesh, MESH_HANDLE, destroy, NULL);

@@ -60,15 +60,23 @@ static void copy_vertices(void *context, size_t begin, size_t end, int worker) {
         if (from.data && k == ATTRIBUTE_NORMAL)
             normalize_rows(import->mesh->attributes[k], begin, end);
     }
+    if (import->mesh->lacks_normals && !import->mesh->is_transient)
+        memset(import->mesh->attributes[ATTRIBUTE_NORMAL] + 3 * begin, 0,
+               sizeof(float[3]) * (end - begin));
+}
+
+/* Each face takes the next vertices, and repeats its last if it needs fewer than three. */
+static void number_corners(Mesh *mesh, size_t begin, size_t end) {
+    const size_t used = VERTICES_PER_FACE[mesh->topology];
+    for (size_t face = begin; face < end; face++)
+        UNROLLED for (size_t k = 0; k < 3; k++) mesh->faces[3 * face + k] =
+            (int32_t)(used * face + MIN(k, used - 1));
 }
 
 static bool copy_indices(SourceArray from, int32_t *restrict to, size_t begin, size_t end,
                          uint32_t limit) {
     uint64_t high_bits = 0;
-    if (!from.data) {
-        for (size_t k = begin; k < end; k++)
-            to[k] = (int32_t)k;
-    } else if (from.is_wide) {
+    if (from.is_wide) {
         for (size_t k = begin; k < end; k++) {
             uint64_t index = ((const uint64_t *)from.data)[k];
             high_bits |= index;
@@ -108,7 +116,9 @@ static void bound_faces(const Mesh *mesh, size_t begin, size_t end, Box *bounds)
 static void copy_faces(void *context, size_t begin, size_t end, int worker) {
     Import *import = context;
     Mesh *mesh = import->mesh;
-    if (mesh->is_transient ||
+    if (!mesh->is_transient && !import->source->faces.data)
+        number_corners(mesh, begin, end);
+    if (mesh->is_transient || !import->source->faces.data ||
         copy_indices(import->source->faces, mesh->faces, 3 * begin, 3 * end, mesh->vertex_count))
         bound_faces(mesh, begin, end, &import->bounds[worker]);
     else
@@ -168,7 +178,7 @@ bool import_mesh(Team team, MeshSource *source, Mesh *mesh) {
     }
     if (source->attributes[ATTRIBUTE_COLOR].data)
         measure_alpha(mesh);
-    bool is_finished =
-        source->has_bad_index || source->keeps_normals || source->attributes[ATTRIBUTE_NORMAL].data;
+    bool is_finished = source->has_bad_index || source->keeps_normals || mesh->lacks_normals ||
+                       source->attributes[ATTRIBUTE_NORMAL].data;
     return is_finished || compute_normals(team, mesh);
 }

@@ -39,11 +39,14 @@ typedef struct {
     vfloat3 position, normal;
 } Vertices;
 
-INLINE Vertices load_vertices(const Object *object, const Mesh *mesh,
+INLINE Vertices load_vertices(const Viewpoint *viewpoint, const Object *object, const Mesh *mesh,
                               const float eye_from_object[3][4], vint indices) {
-    return (Vertices){
-        transform_point(eye_from_object, gather3(mesh->attributes[ATTRIBUTE_POSITION], &indices)),
-        world_normal(object, gather3(mesh->attributes[ATTRIBUTE_NORMAL], &indices))};
+    const vfloat3 position =
+        transform_point(eye_from_object, gather3(mesh->attributes[ATTRIBUTE_POSITION], &indices));
+    if (USES(FEATURE_STROKES) && mesh->lacks_normals)
+        return (Vertices){position, toward_eye(viewpoint, position)};
+    return (Vertices){position,
+                      world_normal(object, gather3(mesh->attributes[ATTRIBUTE_NORMAL], &indices))};
 }
 
 void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
@@ -52,7 +55,7 @@ void demoted_light_vertices(const Demoted *demoted, const Viewpoint *viewpoint,
     map_to_eye(viewpoint, &object->world_from_object, eye_from_object);
     for (uint32_t first = begin; first < end; first += LANES) {
         vint indices = run_of(first, end);
-        Vertices at = load_vertices(object, mesh, eye_from_object, indices);
+        Vertices at = load_vertices(viewpoint, object, mesh, eye_from_object, indices);
         vfloat3 color =
             light_vertices(&demoted->all, &demoted->all, splits_sh(object), at.position, at.normal);
         store_rows3(demoted->vertex_colors + (size_t)3 * first, color, end - first);
@@ -67,8 +70,8 @@ static void interpolate_from_corners(const Demoted *demoted, const DemotedLights
     EACH_FACET_VECTOR (k, f) {
         vfloat3 colors[3];
         UNROLLED for (int corner = 0; corner < 3; corner++) {
-            Vertices at =
-                load_vertices(f->object, f->mesh, f->eye_from_object, f->facets.corners[k][corner]);
+            Vertices at = load_vertices(f->viewpoint, f->object, f->mesh, f->eye_from_object,
+                                        f->facets.corners[k][corner]);
             colors[corner] = light_vertices(&demoted->all, part, splits_sh(f->object), at.position,
                                             scale3(at.normal, f->facets.shapes.side[k]));
         }

@@ -120,7 +120,7 @@ static void start_with_emission(Shading *s) {
         fill3(f, f->color, same3(splat(0)));
     else if (s->material->model == MODEL_UNLIT)
         EACH_VECTOR (v, f)
-            f->color[v] = scattering_albedo(s, v);
+            f->color[v] = add3(scattering_albedo(s, v), splat3(s->material->emission));
     else
         surface_emit(f);
 }

@@ -97,22 +97,39 @@ static void bin_clipped_face(const Binner *binner, uint32_t face) {
                                      (uint32_t)tile_rectangles(binner->view, low, high)[0]));
 }
 
-static void bin_faces(const Binner *binner, uint32_t begin, uint32_t end) {
+/* Neighbouring faces mostly touch the same tiles, and then share an entry. */
+INLINE void add_faces(const Binner *binner, uint32_t first, vmask drawable, const vint low[2],
+                      const vint high[2]) {
+    vint rectangles = tile_rectangles(binner->view, low, high);
+    const uint32_t *each = lanes_in_memory(&rectangles);
+    for (uint32_t left = mask_bits(drawable); left;) {
+        uint32_t tiles = each[first_bit(left)];
+        uint32_t alike = left & mask_bits(int_equal(rectangles, splat_int((int32_t)tiles)));
+        add_entry(binner, make_entry(binner, first, alike, tiles));
+        left ^= alike;
+    }
+}
+
+static void bin_triangles(const Binner *binner, uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += LANES) {
         vint faces = run_of(first, end);
         Triangles t = project_faces(binner->view, binner->draw, faces, first_lanes(end - first));
-        vint rectangles = tile_rectangles(binner->view, t.low, t.high);
-        const uint32_t *each = lanes_in_memory(&rectangles);
-        /* Neighbouring faces mostly touch the same tiles, and then share an entry. */
-        for (uint32_t left = mask_bits(t.drawable); left;) {
-            uint32_t tiles = each[first_bit(left)];
-            uint32_t alike = left & mask_bits(int_equal(rectangles, splat_int((int32_t)tiles)));
-            add_entry(binner, make_entry(binner, first, alike, tiles));
-            left ^= alike;
-        }
+        add_faces(binner, first, t.drawable, t.low, t.high);
         for (uint32_t left = mask_bits(t.needs_clipping); UNLIKELY(left); left &= left - 1)
             bin_clipped_face(binner, first + first_bit(left));
     }
+}
+
+static void bin_strokes(const Binner *binner, uint32_t begin, uint32_t end) {
+    for (uint32_t first = begin; first < end; first += LANES) {
+        const Strokes s = project_strokes(binner->view, binner->draw, run_of(first, end),
+                                          first_lanes(end - first));
+        add_faces(binner, first, s.drawable, s.low, s.high);
+    }
+}
+
+static void bin_faces(const Binner *binner, uint32_t begin, uint32_t end) {
+    (draw_has_strokes(binner->draw) ? bin_strokes : bin_triangles)(binner, begin, end);
 }
 
 /* A cluster is binned whole, without reading its faces. */

@@ -10,10 +10,13 @@ typedef struct {
     double corner[MAX_POLYGON_CORNERS][3];
 } Outline;
 
-/* Plane 0 is the near plane; the rest are the guard band's sides. Positive is inside. */
+/* Those between are the guard band's sides. Triangles leave the far plane to the depth test. */
+enum { NEAR_PLANE = 0, FAR_PLANE = 5 };
+
+/* Positive is inside. */
 static double plane_distance(const View *view, int plane, const double p[3]) {
-    if (plane == 0)
-        return p[2] - view->near_depth;
+    if (plane == NEAR_PLANE || plane == FAR_PLANE)
+        return plane == NEAR_PLANE ? p[2] - view->near_depth : view->far_depth - p[2];
     double coordinate = p[plane / 3];
     return CLIP_LIMIT * (view->orthographic ? 1 : p[2]) + (plane % 2 ? coordinate : -coordinate);
 }
@@ -23,6 +26,17 @@ static bool crosses_plane(const View *view, int plane, const Outline *outline) {
     for (int k = 0; k < outline->count; k++)
         crosses |= plane_distance(view, plane, outline->corner[k]) < 0;
     return crosses;
+}
+
+/* Always from the inner end, so both triangles on an edge get the same point. */
+static void find_crossing(const View *view, int plane, const double inner[3], const double outer[3],
+                          double crossing[3]) {
+    const double inside = plane_distance(view, plane, inner);
+    const double t = inside / (inside - plane_distance(view, plane, outer));
+    for (int axis = 0; axis < 3; axis++)
+        crossing[axis] = inner[axis] + t * (outer[axis] - inner[axis]);
+    if (plane == NEAR_PLANE)
+        crossing[2] = view->near_depth;
 }
 
 /* Sutherland and Hodgman, "Reentrant polygon clipping", 1974. */
@@ -36,14 +50,8 @@ static Outline clip_to_plane(const View *view, int plane, const Outline *outline
             memcpy(kept.corner[kept.count++], ends[0], sizeof kept.corner[0]);
         if ((distance[0] >= 0) == (distance[1] >= 0))
             continue;
-        /* Always from the inner end, so both triangles on an edge get the same point. */
-        int in = distance[1] >= 0, out = !in;
-        double t = distance[in] / (distance[in] - distance[out]);
-        double *crossing = kept.corner[kept.count++];
-        for (int axis = 0; axis < 3; axis++)
-            crossing[axis] = ends[in][axis] + t * (ends[out][axis] - ends[in][axis]);
-        if (plane == 0)
-            crossing[2] = view->near_depth;
+        const int in = distance[1] >= 0;
+        find_crossing(view, plane, ends[in], ends[!in], kept.corner[kept.count++]);
     }
     return kept;
 }
@@ -72,6 +80,23 @@ static bool is_edge_on(const Draw *draw, uint32_t face, const Outline *outline) 
     return fabs(height) <= rounding;
 }
 
+/* Corners that were kept go through the usual snapping, and so meet their neighbours. */
+INLINE Polygon snap_outline(const View *view, const Outline *outline) {
+    Polygon polygon = {.count = outline->count};
+    for (int k = 0; k < outline->count; k++) {
+        const double *p = outline->corner[k];
+        vuint overflow = {0};
+        ScreenPoints point =
+            snap_points(view, splat_xyz((float)p[0], (float)p[1], (float)p[2]), &overflow);
+        if (!all(within_guard_band(overflow)))
+            return (Polygon){0};
+        polygon.x[k] = LANE(point.x, 0);
+        polygon.y[k] = LANE(point.y, 0);
+        polygon.inverse_depth[k] = LANE(point.inverse_depth, 0);
+    }
+    return polygon;
+}
+
 Polygon clip_face(const View *view, const Draw *draw, uint32_t face) {
     vfloat3 screen[3];
     transform_faces(draw, splat_int((int32_t)face), screen);
@@ -86,24 +111,27 @@ Polygon clip_face(const View *view, const Draw *draw, uint32_t face) {
     }
     if (view->near_depth == LEAST_NEAR_DEPTH && is_edge_on(draw, face, &outline))
         return (Polygon){0};
-    for (int plane = 0; plane < 5; plane++)
+    for (int plane = NEAR_PLANE; plane < FAR_PLANE; plane++)
         if (crosses_plane(view, plane, &outline))
             outline = clip_to_plane(view, plane, &outline);
+    return snap_outline(view, &outline);
+}
 
-    /* Corners that were kept go through the usual snapping, and so meet their neighbours. */
-    Polygon polygon = {.count = outline.count};
-    for (int k = 0; k < outline.count; k++) {
-        const double *p = outline.corner[k];
-        vuint overflow = {0};
-        ScreenPoints point =
-            snap_points(view, splat_xyz((float)p[0], (float)p[1], (float)p[2]), &overflow);
-        if (!all(within_guard_band(overflow)))
+Polygon clip_segment(const View *view, Segment segment) {
+    Outline outline = {.count = 2};
+    memcpy(outline.corner, segment.end, sizeof segment.end);
+    double (*ends)[3] = outline.corner;
+    for (int plane = NEAR_PLANE; plane <= FAR_PLANE; plane++) {
+        const double distance[2] = {plane_distance(view, plane, ends[0]),
+                                    plane_distance(view, plane, ends[1])};
+        if (!(distance[0] >= 0) && !(distance[1] >= 0))
             return (Polygon){0};
-        polygon.x[k] = LANE(point.x, 0);
-        polygon.y[k] = LANE(point.y, 0);
-        polygon.inverse_depth[k] = LANE(point.inverse_depth, 0);
+        if (distance[0] >= 0 && distance[1] >= 0)
+            continue;
+        const int out = distance[0] >= 0;
+        find_crossing(view, plane, ends[!out], ends[out], ends[out]);
     }
-    return polygon;
+    return snap_outline(view, &outline);
 }
 
 Triangles polygon_fan(const View *view, const Draw *draw, const Polygon *polygon, int first) {

@@ -1,4 +1,4 @@
-/* The rare triangles that cross the near plane or the guard band. */
+/* The rare triangles and lines that cross the near plane or the guard band. */
 #pragma once
 
 #include "raster/project.h"
@@ -14,6 +14,14 @@ typedef struct {
 
 /* Returns the part of a face that can be drawn: a convex polygon, or no corners. */
 Polygon clip_face(const View *view, const Draw *draw, uint32_t face) PER_ISA(clip_face);
+
+/* Its ends are on the screen, before the division by depth. */
+typedef struct {
+    double end[2][3];
+} Segment;
+
+/* Returns the part of a line that can be drawn, up to the far plane: two corners, or none. */
+Polygon clip_segment(const View *view, Segment segment) PER_ISA(clip_segment);
 
 /* Up to LANES triangles of the fan that covers a polygon, starting with triangle `first`. */
 Triangles polygon_fan(const View *view, const Draw *draw, const Polygon *polygon, int first)

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "raster/project.h"
+#include "raster/stroke_rules.h"
 
 typedef struct {
     float row_error[3];   /* bounds the rounding in each row of screen_from_object */
@@ -78,11 +78,12 @@ INLINE ClusterBounds bound_clusters(const View *view, const Draw *draw,
     vfloat farthest = view->orthographic ? splat(1) : 1.0f / high.z;
 
     ClusterBounds bounds = {.bounded = less_equal(splat(view->near_depth), low.z)};
+    const float margin = 2 + (draw_has_strokes(draw) ? (float)stroke_margin(draw->mesh) : 0);
     vfloat girth = splat(0), reach = splat(0);
     UNROLLED for (int axis = 0; axis < 2; axis++) {
         vfloat from = axis ? low.y : low.x, to = axis ? high.y : high.x;
-        from = vmin(from * nearest, from * farthest) - 2.0f;
-        to = vmax(to * nearest, to * farthest) + 2.0f;
+        from = vmin(from * nearest, from * farthest) - margin;
+        to = vmax(to * nearest, to * farthest) + margin;
         pixel_span(view, axis, to_int(clamp(from, -GUARD_BAND, GUARD_BAND)),
                    -to_int(clamp(-to, -GUARD_BAND, GUARD_BAND)), &bounds.low[axis],
                    &bounds.high[axis]);

@@ -199,6 +199,7 @@ static bool allocate_twin(Clustering *work, Task *task) {
         return false;
     }
     twin->bounds = source->bounds;
+    mesh_copy_topology(source, twin);
     size_t count = twin->cluster_count =
         split_into_clusters(work->keys, 0, twin->face_count, NULL, 0);
     twin->original_face = task_allocate(task, NULL, sizeof(uint32_t) * twin->face_count);

@@ -3,6 +3,7 @@
 #include "raster/clip.h"
 #include "raster/large_triangles.h"
 #include "raster/small_triangles.h"
+#include "raster/strokes.h"
 
 enum { QUEUED_FACES = 224, STAGED_FACES = 128, STAGED_VECTORS = STAGED_FACES / LANES };
 
@@ -149,7 +150,9 @@ static void draw_queued_faces(Rasterizer *r) {
     r->canvas.first_triangle = r->canvas.bins->objects->first_triangle[r->canvas.object];
     r->face_count = 0;
     store_int(r->faces + count, splat_int(r->faces[0]));
-    if (draw->blend_mode == BLEND_OPAQUE)
+    if (draw_has_strokes(draw))
+        draw_strokes(&r->canvas, r->faces, count);
+    else if (draw->blend_mode == BLEND_OPAQUE)
         for (uint32_t first = 0; first < count; first += STAGED_FACES)
             draw_opaque_faces(r, draw, r->faces + first, MIN(count - first, STAGED_FACES));
     else

@@ -24,6 +24,7 @@ View view_from_camera(const Camera *camera, size_t least_tiles) {
         .far_depth = (float)camera->far_depth,
         .far_inverse_depth =
             (float)(camera->orthographic ? -camera->far_depth : 1 / camera->far_depth),
+        .pixel_size = (float)(1 / fmin(fabs(camera->fx), fabs(camera->fy))),
         .size = {camera->width, camera->height},
         .middle = {camera->width / 2, camera->height / 2},
         .samples = camera->samples,
@@ -52,23 +53,24 @@ View view_at_centers(View view) {
     return view;
 }
 
-/* Returns a bound on the pixels that a box covers, which is 0 only if it is out of view. */
-static double covered_area(const View *view, const Affine *screen_from_object, const Box *box) {
+/* Returns a bound on the pixels that a mesh covers, which is 0 only if it is out of view. */
+static double covered_area(const View *view, const Affine *screen_from_object, const Mesh *mesh) {
+    const double margin = mesh->stroke_width;
     uint32_t outside_all = ~0u;
     bool reaches_eye = false;
     double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
     for (int corner = 0; corner < 8; corner++) {
         double point[3], screen[3];
-        box_corner(box, corner, point);
+        box_corner(&mesh->bounds, corner, point);
         affine_apply(screen_from_object, point, screen);
         double w = view->orthographic ? 1 : screen[2], to_pixels = 1 / (w * SUBPIXELS);
         uint32_t outside = (uint32_t)((float)screen[2] < view->near_depth) |
                            (uint32_t)((float)screen[2] > view->far_depth) << 1;
         for (int axis = 0; axis < 2; axis++) {
-            outside |= (uint32_t)(screen[axis] < -view->middle[axis] * w * SUBPIXELS) << (2 + axis);
-            outside |=
-                (uint32_t)(screen[axis] > (view->size[axis] - view->middle[axis]) * w * SUBPIXELS)
-                << (4 + axis);
+            const double first = -view->middle[axis] - margin,
+                         last = view->size[axis] - view->middle[axis] + margin;
+            outside |= (uint32_t)(screen[axis] < first * w * SUBPIXELS) << (2 + axis) |
+                       (uint32_t)(screen[axis] > last * w * SUBPIXELS) << (4 + axis);
             low[axis] = MIN(screen[axis] * to_pixels, low[axis]);
             high[axis] = MAX(screen[axis] * to_pixels, high[axis]);
         }
@@ -77,10 +79,17 @@ static double covered_area(const View *view, const Affine *screen_from_object, c
     }
     double area = outside_all == 0;
     for (int axis = 0; axis < 2; axis++) {
-        double span = fabs(high[axis] - low[axis]) + 1;
+        double span = fabs(high[axis] - low[axis]) + 1 + margin;
         area *= span < view->size[axis] && !reaches_eye ? span : view->size[axis];
     }
     return area;
+}
+
+static Shape shape_of(const Object *object) {
+    if (object->mesh->topology != TOPOLOGY_LINES)
+        return object->mesh->topology == TOPOLOGY_POINTS ? SHAPE_POINT : SHAPE_TRIANGLE;
+    const bool blends = object->blend_mode >= BLEND_FADE && material_is_blended(object->material);
+    return blends ? SHAPE_FLAT_LINE : SHAPE_ROUND_LINE;
 }
 
 Draw view_place(const View *view, const Object *object, bool is_shadow) {
@@ -89,8 +98,9 @@ Draw view_place(const View *view, const Object *object, bool is_shadow) {
         return (Draw){0};
     Affine screen_from_object =
         affine_product(&view->screen_from_world, &object->world_from_object);
-    Draw draw = {.screen_area = (float)covered_area(view, &screen_from_object, &mesh->bounds),
-                 .blend_mode = object->blend_mode};
+    Draw draw = {.screen_area = (float)covered_area(view, &screen_from_object, mesh),
+                 .blend_mode = object->blend_mode,
+                 .shape = shape_of(object)};
     if (draw.screen_area == 0)
         return draw;
 
@@ -100,7 +110,8 @@ Draw view_place(const View *view, const Object *object, bool is_shadow) {
     affine_to_floats(&screen_from_object, draw.screen_from_object);
     /* With y down, counter-clockwise faces have negative area. */
     const Material *material = object->material;
-    if (!is_shadow && (!material->double_sided || material->culls_front))
+    if (!is_shadow && !draw_has_strokes(&draw) &&
+        (!material->double_sided || material->culls_front))
         draw.front_sign =
             (object->is_mirrored == view->is_mirrored) != material->culls_front ? -1 : 1;
     return draw;

@@ -27,13 +27,17 @@ typedef struct {
     bool orthographic;
     bool is_mirrored;
     float near_depth, far_depth, far_inverse_depth;
-    int size[2];   /* in pixels */
-    int middle[2]; /* the pixel whose top left corner is the screen's origin */
+    float pixel_size; /* in the world; in perspective, at a depth of 1 */
+    int size[2];      /* in pixels */
+    int middle[2];    /* the pixel whose top left corner is the screen's origin */
     int tile_shift, tiles[2];
     int samples;
     uint8_t sample_offsets[MAX_SAMPLES][2]; /* in subpixels from a pixel's top left corner */
     int sample_reach;                       /* how far they stray from its centre */
 } View;
+
+/* Round ends let lines join. A blended line's are flat, or each joint would be blended twice. */
+typedef enum { SHAPE_TRIANGLE, SHAPE_POINT, SHAPE_ROUND_LINE, SHAPE_FLAT_LINE } Shape;
 
 /* An object in a view. */
 typedef struct {
@@ -42,6 +46,7 @@ typedef struct {
     float front_sign;  /* of a front face's screen area; 0 keeps both sides */
     float screen_area; /* at most this many pixels are covered */
     BlendMode blend_mode;
+    Shape shape;
 } Draw;
 
 /* `least_tiles` asks for smaller tiles if there would be fewer. Tiles never affect the image. */
@@ -55,6 +60,10 @@ INLINE size_t view_tile_count(const View *view) { return (size_t)view->tiles[0] 
 
 /* From a sample's offset to its distance in pixels from the pixel's centre. */
 INLINE float subpixel_shift(int offset) { return (float)offset / SUBPIXELS - 0.5f; }
+
+INLINE bool draw_has_strokes(const Draw *draw) {
+    return USES(FEATURE_STROKES) && draw->shape != SHAPE_TRIANGLE;
+}
 
 INLINE bool draw_is_blended(const Draw *draw) {
     return draw->mesh && draw->blend_mode >= BLEND_FADE;

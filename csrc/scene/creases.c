@@ -18,26 +18,26 @@ typedef struct {
     int32_t *around;     /* the corners, ordered by point */
     double (*facing)[3]; /* each face's unit normal, or zero */
     const int32_t *groups;
-} Topology;
+} Adjacency;
 
-static void describe(const Surface *surface, Topology *topology) {
-    int32_t *start = topology->start;
+static void describe(const Surface *surface, Adjacency *adjacency) {
+    int32_t *start = adjacency->start;
     memset(start, 0, ((size_t)surface->vertex_count + 1) * sizeof *start);
     for (int32_t corner = 0; surface_goes_on(surface, corner, surface->corner_count); corner++)
-        start[topology->point[surface->corners[corner]]]++;
+        start[adjacency->point[surface->corners[corner]]]++;
     for (int32_t point = 0; surface_goes_on(surface, point, surface->vertex_count); point++)
         start[point + 1] += start[point];
     for (int32_t corner = 0; surface_goes_on(surface, corner, surface->corner_count); corner++)
-        topology->around[--start[topology->point[surface->corners[corner]]]] = corner;
+        adjacency->around[--start[adjacency->point[surface->corners[corner]]]] = corner;
     for (int32_t first = 0; surface_goes_on(surface, first, surface->corner_count); first += 3)
-        surface_facing(surface, first, topology->facing[first / 3]);
+        surface_facing(surface, first, adjacency->facing[first / 3]);
 }
 
-static bool is_smooth(const Topology *topology, int32_t a, int32_t b) {
-    int32_t group = topology->groups ? topology->groups[a] : SMOOTH_BY_ANGLE;
-    if (topology->groups && (group == SMOOTH_NEVER || group != topology->groups[b]))
+static bool is_smooth(const Adjacency *adjacency, int32_t a, int32_t b) {
+    int32_t group = adjacency->groups ? adjacency->groups[a] : SMOOTH_BY_ANGLE;
+    if (adjacency->groups && (group == SMOOTH_NEVER || group != adjacency->groups[b]))
         return false;
-    const double *ours = topology->facing[a], *theirs = topology->facing[b];
+    const double *ours = adjacency->facing[a], *theirs = adjacency->facing[b];
     bool have_area = dot_product(ours, ours) > 0 && dot_product(theirs, theirs) > 0;
     return have_area &&
            dot_product(ours, theirs) > (group == SMOOTH_BY_ANGLE ? CREASE_COSINE : FOLD_COSINE);
@@ -59,30 +59,30 @@ static void join(int32_t *links, int32_t a, int32_t b) {
 }
 
 /* Joins the corners at both ends of the edge that leaves `corner` with those across it. */
-static void join_across(const Surface *surface, const Topology *topology, int32_t corner,
+static void join_across(const Surface *surface, const Adjacency *adjacency, int32_t corner,
                         int32_t *links) {
-    const int32_t *start = topology->start;
-    int32_t from = topology->point[surface->corners[corner]];
-    int32_t to = topology->point[surface->corners[next_corner(corner)]];
+    const int32_t *start = adjacency->start;
+    int32_t from = adjacency->point[surface->corners[corner]];
+    int32_t to = adjacency->point[surface->corners[next_corner(corner)]];
     /* An edge is met from both sides. Searching around its quieter end keeps a hub linear. */
     int32_t excess = (start[to + 1] - start[to]) - (start[from + 1] - start[from]);
     if (excess > 0 || (excess == 0 && to >= from))
         return;
     for (int32_t k = start[to]; k < start[to + 1] && k - start[to] < LONGEST_SEARCH; k++) {
-        int32_t other = topology->around[k];
-        if (topology->point[surface->corners[next_corner(other)]] == from &&
-            is_smooth(topology, corner / 3, other / 3)) {
+        int32_t other = adjacency->around[k];
+        if (adjacency->point[surface->corners[next_corner(other)]] == from &&
+            is_smooth(adjacency, corner / 3, other / 3)) {
             join(links, corner, next_corner(other));
             join(links, next_corner(corner), other);
         }
     }
 }
 
-static int32_t number_fans(const Surface *surface, const Topology *topology, int32_t *links) {
+static int32_t number_fans(const Surface *surface, const Adjacency *adjacency, int32_t *links) {
     for (int32_t corner = 0; surface_goes_on(surface, corner, surface->corner_count); corner++)
         links[corner] = corner;
     for (int32_t corner = 0; surface_goes_on(surface, corner, surface->corner_count); corner++)
-        join_across(surface, topology, corner, links);
+        join_across(surface, adjacency, corner, links);
     /* The corner that a link leads to is lower, so it already holds its fan's number. */
     int32_t count = 0;
     for (int32_t corner = 0; surface_goes_on(surface, corner, surface->corner_count); corner++)
@@ -92,7 +92,7 @@ static int32_t number_fans(const Surface *surface, const Topology *topology, int
 
 int32_t creases_find_fans(const Surface *surface, const int32_t *groups, int32_t *fans) {
     size_t vertices = (size_t)surface->vertex_count, corners = (size_t)surface->corner_count;
-    Topology topology = {
+    Adjacency adjacency = {
         .point = memory_allocate(vertices * sizeof(int32_t)),
         .start = memory_allocate((vertices + 1) * sizeof(int32_t)),
         .around = memory_allocate(corners * sizeof(int32_t)),
@@ -100,14 +100,14 @@ int32_t creases_find_fans(const Surface *surface, const int32_t *groups, int32_t
         .groups = groups,
     };
     int32_t count = -1;
-    if (topology.point && topology.start && topology.around && topology.facing &&
-        surface_weld(surface, topology.point)) {
-        describe(surface, &topology);
-        count = number_fans(surface, &topology, fans);
+    if (adjacency.point && adjacency.start && adjacency.around && adjacency.facing &&
+        surface_weld(surface, adjacency.point)) {
+        describe(surface, &adjacency);
+        count = number_fans(surface, &adjacency, fans);
     }
-    memory_free(topology.point);
-    memory_free(topology.start);
-    memory_free(topology.around);
-    memory_free(topology.facing);
+    memory_free(adjacency.point);
+    memory_free(adjacency.start);
+    memory_free(adjacency.around);
+    memory_free(adjacency.facing);
     return count;
 }

@@ -13,7 +13,8 @@ typedef enum {
     FEATURE_CUTOUTS = 1 << 7,
     FEATURE_SPOT_LIGHTS = 1 << 8,
     FEATURE_ORTHOGRAPHIC = 1 << 9,
-    GPU_FEATURES = (1 << 10) - 1,
+    FEATURE_STROKES = 1 << 10, /* points and lines */
+    GPU_FEATURES = (1 << 11) - 1,
 
     FEATURE_PROGRAMS = 1 << 16,
     FEATURE_BLENDING = 1 << 17,

@@ -1,10 +1,12 @@
-/* Triangle meshes. Once made, a mesh's arrays never change, so any thread may read them. */
+/* Meshes of triangles, lines or points. Once made, a mesh's arrays never change, so any thread may
+ * read them. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdint.h>
 
 #include "platform/gpu_copies.h"
+#include "scene/features.h"
 #include "scene/geometry.h"
 
 /* Four floats for each vertex still index with 32 bits. */
@@ -21,6 +23,14 @@ typedef enum {
 } Attribute;
 
 static const int ATTRIBUTE_WIDTH[ATTRIBUTE_COUNT] = {3, 3, 2, 2, 4, 4};
+
+/* Points and lines are strokes: so many pixels wide at any distance. Each is a face of three
+ * corners too, so that whatever interpolates needs no other case. A point's are all one. A line
+ * runs from its first to its second; its third is the second again, or spans a surface that it lies
+ * on. */
+typedef enum { TOPOLOGY_TRIANGLES, TOPOLOGY_LINES, TOPOLOGY_POINTS, TOPOLOGY_COUNT } Topology;
+static const int VERTICES_PER_FACE[TOPOLOGY_COUNT] = {3, 2, 1};
+enum { MAX_STROKE_WIDTH = 1024 };
 
 /* A cluster is a short run of neighbouring faces. Its bounds are stored a column at a time. */
 enum { CLUSTER_FACES = 32 };
@@ -40,6 +50,9 @@ typedef struct Mesh {
     float *attributes[ATTRIBUTE_COUNT]; /* finite; position and normal are never NULL */
     Box bounds;                         /* of the vertices that faces use */
     Range alpha;                        /* of its colours, or 1 */
+    Topology topology;
+    float stroke_width; /* in pixels; 0 for triangles */
+    bool lacks_normals; /* only strokes may, and theirs are then all zero */
     /* It lasts for one frame of a batch, with its own positions and perhaps normals. Its other
      * arrays are those of a lasting mesh. */
     bool is_transient;
@@ -66,6 +79,17 @@ Mesh *mesh_create(uint32_t vertex_count, uint32_t face_count, uint32_t attribute
 void mesh_destroy(Mesh *mesh);
 /* Makes `copy` a transient mesh that shares every array. */
 void mesh_borrow(const Mesh *mesh, Mesh *copy);
+
+static inline bool mesh_has_strokes(const Mesh *mesh) {
+    return USES(FEATURE_STROKES) && mesh->topology != TOPOLOGY_TRIANGLES;
+}
+
+/* For a copy that is made field by field. */
+static inline void mesh_copy_topology(const Mesh *from, Mesh *to) {
+    to->topology = from->topology;
+    to->stroke_width = from->stroke_width;
+    to->lacks_normals = from->lacks_normals;
+}
 
 /* An attribute as a vertex program is given it, or NULL. */
 static inline const float *mesh_given(const Mesh *mesh, Attribute attribute) {

@@ -30,8 +30,9 @@ typedef struct {
     bool is_ordered; /* it is drawn with its pass's state, in its turn */
 } Object;
 
+/* A stroke has no width but on the screen. */
 static inline bool object_casts_shadows(const Object *object) {
-    return object->casts_shadows && object->may_be_solid;
+    return object->casts_shadows && object->may_be_solid && !mesh_has_strokes(object->mesh);
 }
 
 /* `transform` is for the vertices as they were before being measured from `mesh_origin`. */

@@ -4,6 +4,7 @@
 
 #include "scene/mesh_lanes.h"
 #include "shade/ray_test.h"
+#include "shade/strokes.h"
 
 INLINE Triangle place_triangles(const Fragments *f, const vint corners[3]) {
     vfloat3 p[3];
@@ -123,6 +124,10 @@ static NOINLINE void locate_anchors(Fragments *restrict f) {
 }
 
 void interpolate_beside(Fragments *f, const vfloat2 *steps, vfloat2 *out) {
+    if (mesh_has_strokes(f->mesh)) {
+        locate_beside_strokes(f, steps, out);
+        return;
+    }
     const Viewpoint *viewpoint = f->viewpoint;
     RayTest t = {0};
     EACH_VECTOR (v, f) {
@@ -225,6 +230,10 @@ INLINE void interpolate_normals(Fragments *restrict f) {
 
 /* Short loops, one after another, let the processor overlap far more than one long loop would. */
 void interpolate_geometry(Fragments *f, uint32_t needs) {
+    if (mesh_has_strokes(f->mesh)) {
+        locate_on_strokes(f, needs);
+        return;
+    }
     if (needs & NEED_NORMAL && f->object->material->double_sided)
         needs |= NEED_SIDE;
     find_facets(f);

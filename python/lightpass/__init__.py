@@ -20,6 +20,7 @@ from ._scene.probes import LightProbes, ReflectionProbe
 from ._scene.render import render, render_batch
 from ._scene.scene import Scene
 from ._scene.sky import ProceduralSky
+from ._scene.strokes import Lines, Points
 from ._scene.transform import transform
 
 if TYPE_CHECKING:
@@ -62,11 +63,13 @@ __all__ = [
     "FrameDebugger",
     "Gradient",
     "LightProbes",
+    "Lines",
     "Material",
     "Mesh",
     "Object",
     "PerPixelComparison",
     "PhongMaterial",
+    "Points",
     "ProceduralSky",
     "ReflectionProbe",
     "Scene",

@@ -64,9 +64,10 @@ class Material(Value):
     alpha_mode: str
     alpha_cutoff: float
     double_sided: bool
-    _handles: dict[bool, object]
+    _handles: dict[tuple[bool, bool], object]
     _has_own_coverage = False  # whether programs or state decide what it hides
     _reflects = False  # whether it looks up the environment, which must then be prefiltered
+    _needs_normals = False  # whether it is drawn unlit on points and lines that have none
 
     def __init__(
         self,
@@ -121,10 +122,12 @@ class Material(Value):
             if (texture := vars(self).get(name)) is not None
         }
 
-    def _handle(self, gamma: bool) -> object:
-        if gamma not in self._handles:
-            self._handles[gamma] = _engine.material(tuple(self._settings(gamma).items()))
-        return self._handles[gamma]
+    def _handle(self, gamma: bool, has_normals: bool = True) -> object:
+        is_unlit = self._needs_normals and not has_normals
+        if (key := (gamma, is_unlit)) not in self._handles:
+            settings = self._settings(gamma) | ({"model": "unlit"} if is_unlit else {})
+            self._handles[key] = _engine.material(tuple(settings.items()))
+        return self._handles[key]
 
 
 class UnlitMaterial(Material):
@@ -207,6 +210,7 @@ class PhongMaterial(LitMaterial):
     specular: str | None
     ambient_per_pass: bool
     only_pixel_lights: bool
+    _needs_normals = True
 
     def __init__(
         self,
@@ -259,7 +263,7 @@ class StandardMaterial(LitMaterial):
         *LitMaterial._fields,
         *("metallic", "smoothness", "metallic_roughness_map", "specular_color", "specular_map"),
     )
-    _reflects = True
+    _reflects = _needs_normals = True
     metallic: float
     smoothness: float
     metallic_roughness_map: Texture | None

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _engine
 from .._base import checks
 from .._base.algebra import dot
-from .._base.value import Value
-from .._images.color import SRGB_TO_LINEAR, refuse_ambiguous_integers
+from .._images.color import ColorLike
 from .._images.texture import Texture
 from . import smoothing
+from .geometry import Geometry, with_alpha
+from .strokes import Lines
 
 _ATTRIBUTES = ("normals", "uvs", "uvs2", "colors", "tangents")
 _CORE_FIELDS = ("vertices", "faces", *_ATTRIBUTES)
@@ -29,7 +30,7 @@ class PlainCut(NamedTuple):
     corners: NDArray[Any]  # the bake's number for each; one thrice if the bake lacks the face
 
 
-class Mesh(Value):
+class Mesh(Geometry):
     """Triangles with per-vertex attributes. The arrays are copied, and read-only.
 
     Parameters
@@ -45,19 +46,12 @@ class Mesh(Value):
     """
 
     _fields = (*_CORE_FIELDS, "face_colors")
-    vertices: NDArray[np.floating[Any]]
     faces: NDArray[np.int32]
     normals: NDArray[np.float32]
-    uvs: NDArray[np.float32] | None
-    uvs2: NDArray[np.float32] | None
-    colors: NDArray[Any] | None
-    tangents: NDArray[np.float32] | None
     face_colors: NDArray[Any] | None
-    _handle: object
     _averages_normals: bool  # it was given none
     _normals_follow: bool = False  # lightpass gave it some, as a shape or the loader does
     _plain_cut: PlainCut | None = None
-    _origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # that the core measures the vertices from
 
     def __init__(
         self,
@@ -71,43 +65,28 @@ class Mesh(Value):
         face_colors: ArrayLike | None = None,
         tangents: ArrayLike | None = None,
     ) -> None:
-        given = zip(
-            _CORE_FIELDS, (vertices, faces, normals, uvs, uvs2, colors, tangents), strict=True
+        self._take(
+            vertices=vertices,
+            faces=faces,
+            normals=normals,
+            uvs=uvs,
+            uvs2=uvs2,
+            colors=colors,
+            tangents=tangents,
         )
-        arrays = {name: checks.numeric(name, value) for name, value in given if value is not None}
-        srgb_colors = None
-        if colors is not None:
-            rgba = arrays["colors"] = _with_alpha("colors", arrays["colors"])
-            if rgba.dtype == np.uint8:
-                srgb_colors = checks.frozen(rgba.copy())
-                arrays["colors"] = np.hstack([SRGB_TO_LINEAR[rgba[:, :3]], rgba[:, 3:] / 255])
-        self._import(arrays)
-        if smoothing.is_far(*_engine.mesh_bounds(self._handle)):
-            self._import_from_corner(arrays)
         self._set(_averages_normals=normals is None, face_colors=None)
-        if srgb_colors is not None:
-            self._set(colors=srgb_colors)
         if face_colors is not None:
             self._set(face_colors=self._checked_face_colors(face_colors))
 
     def _import(self, arrays: dict[str, NDArray[Any]]) -> None:
         handle, *views = _engine.mesh(*map(arrays.get, _CORE_FIELDS))
         self._set(**dict(zip(_CORE_FIELDS, views, strict=True)), _handle=handle)
-
-    def _import_from_corner(self, arrays: dict[str, NDArray[Any]]) -> None:
-        """Give the core a far mesh, such as one in map coordinates, from its own corner."""
-        low, exact = (
-            _engine.mesh_bounds(self._handle)[0],
-            np.array(arrays["vertices"], float, order="C"),
-        )
-        kept = self.vertices.copy() if np.array_equal(self.vertices, exact) else exact
-        self._import(arrays | {"vertices": exact - low})
-        self._set(vertices=checks.frozen(kept), _origin=low)
+        self._set(_corners=self.faces)
 
     def _checked_face_colors(self, value: ArrayLike) -> NDArray[Any]:
         if self.colors is not None:
             raise TypeError("a Mesh takes colors or face_colors, got both")
-        rgba = _with_alpha("face_colors", checks.numeric("face_colors", value))
+        rgba = with_alpha("face_colors", checks.numeric("face_colors", value))
         if len(rgba) != len(self.faces):
             raise ValueError(
                 f"face_colors must have a row for each of {len(self.faces)} faces, got {len(rgba)}"
@@ -117,31 +96,26 @@ class Mesh(Value):
 
     def _packed_shapes(self, shapes: NDArray[Any]) -> tuple[Any, ...]:
         """Describe (N, V, 3) new vertices, as `read_shapes` in csrc/binding/frames.c expects."""
-        origins = self._origins_for(shapes)
-        near = shapes - origins[:, None] if origins.any() else shapes
         return (
             None if self.face_colors is None else self._handle,
-            near.astype(np.float32, copy=False),
-            origins,
+            *self._from_origins(shapes),
             not (self._averages_normals or self._normals_follow),
             self._resting_vertices if self._normals_follow else None,
         )
 
-    def _origins_for(self, shapes: NDArray[Any]) -> NDArray[np.float64]:
-        """Return the `_origin` that this mesh would have with each of (N, V, 3) vertices."""
-        origins = np.zeros((len(shapes), 3))
-        if len(self.faces):
-            # A few corners are enough to clear nearly every mesh that is not far.
-            corners = shapes[:, self.faces[:: len(self.faces) // 4 + 1].ravel()].astype(float)
-            reach, size = abs(corners).max(axis=(1, 2)), np.ptp(corners, axis=1).max(axis=1)
-            for index in np.flatnonzero(smoothing.is_too_far(2 * reach, size)):
-                origins[index] = Mesh(shapes[index], self.faces)._origin
-        return origins
+    def _bare(self, vertices: NDArray[Any]) -> Mesh:
+        return Mesh(vertices, self.faces)
 
-    @property
-    def bounds(self) -> NDArray[np.float64]:
-        """(2, 3): the lowest and highest corner of the vertices that faces use."""
-        return np.asarray(np.add(_engine.mesh_bounds(self._handle), self._origin))
+    def wireframe(self, colors: ColorLike | None = None, width: float = 1) -> Lines:
+        """Return each edge once, as lines that show clearly over this mesh.
+
+        The parameters are those of `Lines`.
+        """
+        starts, ends, others = (np.roll(self.faces, -k, axis=1).ravel() for k in range(3))
+        keys = np.minimum(starts, ends).astype(np.int64) << 32 | np.maximum(starts, ends)
+        firsts = np.sort(np.unique(keys, return_index=True)[1])
+        segments = np.column_stack([starts[firsts], ends[firsts]])
+        return Lines(self.vertices, segments, colors, width, beside=others[firsts])
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with some fields changed.
@@ -194,14 +168,11 @@ class Mesh(Value):
         mesh = Mesh(faces=faces, **arrays | changes)
         return mesh._following(self._normals_follow or self._averages_normals)
 
-    def _drawn(self, gamma: bool, reads_tangents: bool, normal_map: Texture | None) -> Mesh:
-        """Return the same faces in the form that the core draws: with all it needs at vertices."""
+    def _drawn(self, gamma: bool, reads_tangents: bool, normal_map: Texture | None) -> Geometry:
         mesh = self._with_tangents(normal_map) if reads_tangents else self
         if mesh.face_colors is not None:
             mesh = mesh._colored_at_corners
-        if gamma and mesh.colors is not None and mesh.colors.dtype == np.uint8:
-            mesh = mesh._undecoded
-        return mesh
+        return mesh._in_space(gamma)
 
     def _with_tangents(self, normal_map: Texture | None) -> Mesh:
         uv_set = 0 if normal_map is None else normal_map.uv_set
@@ -228,21 +199,5 @@ class Mesh(Value):
         colors = np.repeat(np.asarray(self.face_colors), 3, axis=0)
         return self._split(self.faces.ravel(), None, colors=colors, face_colors=None)
 
-    @cached_property
-    def _undecoded(self) -> Mesh:
-        return self.replace(colors=np.divide(np.asarray(self.colors), 255))
-
     def __repr__(self) -> str:
         return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} triangles>"
-
-
-def _with_alpha(name: str, colors: NDArray[Any]) -> NDArray[Any]:
-    if colors.ndim != 2 or colors.shape[1] not in (3, 4):
-        raise ValueError(f"{name} must have shape (N, 3) or (N, 4), got {colors.shape}")
-    if len(colors) > _engine.MAX_VERTICES:
-        raise ValueError(f"{name} must have at most {_engine.MAX_VERTICES} rows, got {len(colors)}")
-    refuse_ambiguous_integers(name, colors)
-    if colors.shape[1] == 4:
-        return colors
-    opaque = 255 if colors.dtype == np.uint8 else 1
-    return np.pad(colors, ((0, 0), (0, 1)), constant_values=opaque)

@@ -10,8 +10,8 @@ from .. import _engine
 from .._base import checks
 from .._base.value import Value
 from .._images.texture import Texture, TextureLike, as_texture
+from .geometry import Geometry
 from .materials import Material, PhongMaterial
-from .mesh import Mesh
 
 _IDENTITY = checks.frozen(np.eye(4))
 _DEFAULT_MATERIAL = PhongMaterial()
@@ -22,11 +22,13 @@ class Object(Value):
 
     Parameters
     ----------
+    mesh : a `Mesh`, `Points` or `Lines`.
     material : None is a white `PhongMaterial`.
     transform : (4, 4) from the mesh's space to the world. Mirroring keeps front faces in front.
     layer : 0 to 31; a light reaches the layers in its `culling_mask`.
     name : shown in tables and charts.
-    cast_shadows, receive_shadows : a blended material casts only where it is fully opaque.
+    cast_shadows, receive_shadows : a blended material casts only where it is fully opaque,
+        and points and lines cast none.
     lightmap : baked diffuse light, looked up through the mesh's `uvs2`.
     dynamic : whether it may move once the scene is baked. A bake does not see it.
     """
@@ -35,7 +37,7 @@ class Object(Value):
         *("mesh", "material", "transform", "layer", "name"),
         *("cast_shadows", "receive_shadows", "lightmap", "dynamic"),
     )
-    mesh: Mesh
+    mesh: Geometry
     material: Material
     transform: NDArray[np.float64]
     layer: int
@@ -48,7 +50,7 @@ class Object(Value):
 
     def __init__(
         self,
-        mesh: Mesh,
+        mesh: Geometry,
         material: Material | None = None,
         transform: ArrayLike | None = None,
         *,
@@ -59,13 +61,17 @@ class Object(Value):
         lightmap: TextureLike | None = None,
         dynamic: bool = False,
     ) -> None:
+        if not isinstance(mesh, Geometry):
+            raise TypeError(
+                f"mesh must be of type Mesh, Points or Lines, got {checks.describe(mesh)}"
+            )
         if material is None:
             material = _DEFAULT_MATERIAL
         baked = as_texture("lightmap", lightmap)
         if baked is not None and baked is not lightmap:
             baked = baked.replace(filter="bilinear", wrap="clamp")
         self._set(
-            mesh=checks.instance("mesh", mesh, Mesh),
+            mesh=mesh,
             material=checks.instance("material", material, Material),
             transform=_IDENTITY if transform is None else checks.affine("transform", transform),
             layer=checks.integer("layer", layer, 0, 31),
@@ -80,6 +86,10 @@ class Object(Value):
             if getattr(mesh, uvs := ("uvs", "uvs2")[uv_set]) is None:
                 raise ValueError(f"{slot} needs a mesh with {uvs}, got one without")
 
+    @property
+    def _casts_shadows(self) -> bool:
+        return self.cast_shadows and self.mesh._topology == "triangles"
+
     def _look(self, gamma: bool) -> tuple[Any, ...]:
         """Describe all but the transform, as `read_look` in csrc/binding/objects.c expects."""
         material = self.material
@@ -87,7 +97,7 @@ class Object(Value):
         return (
             ("mesh", mesh._handle),
             ("mesh_origin", mesh._origin),
-            ("material", material._handle(gamma)),
+            ("material", material._handle(gamma, has_normals=mesh.normals is not None)),
             ("layer", self.layer),
             ("cast_shadows", self.cast_shadows),
             ("receive_shadows", self.receive_shadows),
@@ -96,7 +106,7 @@ class Object(Value):
 
 
 def instances(
-    mesh: Mesh, material: Material | None, poses: ArrayLike, **options: Any
+    mesh: Geometry, material: Material | None, poses: ArrayLike, **options: Any
 ) -> list[Object]:
     """Return an `Object` for each of the (K, 4, 4) `poses`, far sooner than one by one.
 
@@ -156,6 +166,6 @@ def as_objects(name: str, value: Any) -> Objects:
 
 
 def _as_object(name: str, value: Any) -> Object:
-    if isinstance(value, Mesh):
+    if isinstance(value, Geometry):
         return Object(value)
     return checks.instance(f"each of {name}", value, Object)

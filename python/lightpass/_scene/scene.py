@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Self
@@ -32,8 +33,8 @@ from .environment import (
 )
 from .fog import Fog
 from .frame import Frame
+from .geometry import Geometry
 from .lights import Lights, as_lights
-from .mesh import Mesh
 from .object import Object, Objects, as_objects
 from .probes import LightProbes, ReflectionProbe, as_reflection_probes
 from .sky import ProceduralSky
@@ -95,7 +96,7 @@ class Scene(Value, Displayable):
 
     Parameters
     ----------
-    objects : `Object`s or `Mesh`es.
+    objects : `Object`s, or bare `Mesh`es, `Points` and `Lines`.
     lights : an array of lights, or a list of such arrays.
     camera : None frames all the objects.
     ambient : light that reaches every surface: a colour, a `Gradient`, (9, 3) SH coefficients,
@@ -139,7 +140,7 @@ class Scene(Value, Displayable):
 
     def __init__(
         self,
-        objects: Iterable[Object | Mesh] | Object | Mesh = (),
+        objects: Iterable[Object | Geometry] | Object | Geometry = (),
         lights: Lights | list[Lights] | None = None,
         camera: Camera | None = None,
         *,
@@ -352,9 +353,12 @@ class Scene(Value, Displayable):
         )
 
     def __repr__(self) -> str:
-        triangles = sum(len(item.mesh.faces) for item in self.objects)
+        counts = Counter(triangles=0)
+        for item in self.objects:
+            counts[item.mesh._topology] += len(item.mesh._corners)
+        faces = ", ".join(f"{count:,} {topology}" for topology, count in counts.items())
         return (
-            f"<Scene of {len(self.objects):,} objects, {triangles:,} triangles "
+            f"<Scene of {len(self.objects):,} objects, {faces} "
             f"and {len(self.lights):,} lights, {self.width}x{self.height}>"
         )
 
