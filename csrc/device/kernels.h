@@ -21,6 +21,7 @@
 #include "shade/interpolate.c"
 #include "shade/sampling.c"
 #include "shade/shadow.c"
+#include "shade/strokes.c"
 #include "shade/surface.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 

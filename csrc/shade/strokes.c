@@ -56,7 +56,6 @@ INLINE vfloat fraction_along(const Viewpoint *viewpoint, Line line, vfloat3 ray)
 /* Strokes have no back to cull. A double-sided material turns their normals toward the eye. */
 INLINE void set_up_facing(Fragments *f, LineColumns *columns, Gradients *normals) {
     const float *rows = f->mesh->attributes[ATTRIBUTE_NORMAL];
-    ShapeColumns *shapes = &f->facets.shapes;
     const vfloat3 zero = same3(splat(0));
     EACH_FACET_VECTOR (k, f) {
         vfloat3 n[3] = {zero, zero, zero};
@@ -68,10 +67,8 @@ INLINE void set_up_facing(Fragments *f, LineColumns *columns, Gradients *normals
         put_gradients3(normals, k, n);
         const vfloat3 start = {columns->start[0][k], columns->start[1][k], columns->start[2][k]};
         const vmask faces_away = less(dot(n[0], toward_eye(f->viewpoint, start)), splat(0));
-        shapes->side[k] =
+        f->facets.shapes.side[k] =
             choose(faces_away, splat(f->object->material->double_sided ? -1 : 1), splat(1));
-        put3(shapes->inward, k, zero); /* no slope, for a shader's depth offset */
-        shapes->height[k] = splat(1);
     }
 }
 
@@ -99,6 +96,10 @@ void locate_on_strokes(Fragments *f, uint32_t needs) {
     Line line = {0};
     find_facets(f);
     place_lines(f, &columns);
+    EACH_FACET_VECTOR (k, f) { /* a shader's depth offset finds no slope */
+        put3(f->facets.shapes.inward, k, same3(splat(0)));
+        f->facets.shapes.height[k] = splat(1);
+    }
     EACH_VECTOR (v, f) {
         if (has_new_faces(f, v))
             line = pick_line(f, &columns, v);

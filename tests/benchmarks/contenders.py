@@ -11,7 +11,7 @@ import numpy as np
 
 import lightpass as lp
 from benchmarks import timing
-from benchmarks.rows import Deforming, Loop, Still
+from benchmarks.rows import Deforming, Loop, Still, Strokes
 
 
 class Lightpass:
@@ -22,6 +22,8 @@ class Lightpass:
     def prepare(self, job):
         for _ in range(timing.WARM_UP_FRAMES):
             job.scene.render(threads=self._threads)
+        if isinstance(job, Strokes):
+            job = Still(job.scene)
         calls = {Still: self._still, Deforming: self._deforming, Loop: self._loop}
         return calls[type(job)](job), {}
 
@@ -66,9 +68,12 @@ class OpenGL:
         self.description = "{GL_RENDERER}, {GL_VERSION}".format_map(self.context.info)
 
     def prepare(self, job):
+        from reference import gl_strokes
         from reference.opengl import Renderer
 
         self.context.gc()
+        if isinstance(job, Strokes):
+            return gl_strokes.drawer(self.context, job.scene), {"strategy": "vertex colours"}
         renderer = Renderer(self.context, job.scene, exact=False)
         times = self._try_strategies(renderer, job.scene, getattr(job, "as_written", False))
         best = min(times, key=times.get)

@@ -21,6 +21,13 @@ class Still:
 
 
 @dataclass
+class Strokes:
+    """One frame of unlit points or lines, which have been drawn before."""
+
+    scene: lp.Scene
+
+
+@dataclass
 class Deforming:
     """One frame from new vertices and normals, which come in turn from `poses`."""
 
@@ -42,7 +49,9 @@ class Row:
     name: str
     group: str
     target: float
-    job: Callable[[bool], Still | Deforming | Loop]  # takes whether the run is a quick one
+    job: Callable[
+        [bool], Still | Strokes | Deforming | Loop
+    ]  # takes whether the run is a quick one
     needs_assets: bool = False
 
 
@@ -131,6 +140,8 @@ ROWS = {
         still("shadows/soft", "features", 3, lambda: scenes.shadows("soft")),
         still("msaa", "features", 3, scenes.multisampled),
         still("transparency", "features", 3, scenes.transparency),
+        Row("points/1M", "strokes", 3, lambda quick: Strokes(scenes.point_cloud())),
+        Row("lines/1M", "strokes", 3, lambda quick: Strokes(scenes.streamlines())),
         *map(_custom_row, (scenes.teaching, scenes.field, scenes.lamps)),
         *map(_shader_row, (scenes.teaching, scenes.field, scenes.lamps), (2.5, 6, 5), strict=True),
         Row("relighting", "sweeps", 15, _relighting),

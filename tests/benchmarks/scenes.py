@@ -112,6 +112,24 @@ def transparency():
     return scene.replace(objects=[*scene.objects, *panes])
 
 
+def point_cloud(count=1_000_000):
+    """Points 2 pixels across on a bumpy ball, in no order, each with its own colour."""
+    ways = np.random.default_rng(0).normal(size=(count, 3))
+    places = _bumpy(ways / np.linalg.norm(ways, axis=1, keepdims=True))
+    return _unlit(lp.Points(places, 0.5 + 0.4 * places))
+
+
+def streamlines(count=1_000_000):
+    """Paths of 100 segments, each about 3 pixels long, that wind around a bumpy ball."""
+    rng = np.random.default_rng(0)
+    starts, headings = rng.normal(size=(2, count // 100, 1, 3))
+    angles = np.linspace(0, 0.7, 101)[:, None]
+    ways = starts * np.cos(angles) + np.cross(starts, headings) / 1.5 * np.sin(angles)
+    places = _bumpy(ways / np.linalg.norm(ways, axis=2, keepdims=True)).reshape(-1, 3)
+    firsts = np.arange(len(places)).reshape(-1, 101)[:, :-1].reshape(-1, 1)
+    return _unlit(lp.Lines(places, firsts + np.arange(2), 0.5 + 0.4 * places))
+
+
 def every_feature():
     """The GPU's largest kernels: both models, maps, a cut-out, shadows and every tier."""
     scene = image_lit()
@@ -197,8 +215,7 @@ def blob(triangle_count, phase=0.0):
     """Return a bumpy ball of about that many triangles. `phase` moves the bumps."""
     segments = round(triangle_count**0.5)
     ball = lp.shapes.sphere(segments=segments, rings=segments // 2 + 1)
-    bumps = np.sin(9 * ball.vertices + phase).prod(axis=1, keepdims=True)
-    return lp.Mesh(ball.vertices * (1 + 0.08 * bumps), ball.faces)
+    return lp.Mesh(_bumpy(ball.vertices, phase), ball.faces)
 
 
 def model(path, triangle_count=0):
@@ -219,6 +236,15 @@ def shuffled(mesh):
 def _scene(objects, lights, camera, **size):
     settings = {"ambient": 0.04, "background": (0.02, 0.03, 0.05), "pixel_light_count": None}
     return lp.Scene(objects, lights, camera, **settings, **size)
+
+
+def _unlit(mesh):
+    camera = lp.Camera.look_at((0.6, 0.9, 2.8), near=1, far=5)
+    return _scene([mesh], None, camera, width=1024, height=1024, color_space="gamma")
+
+
+def _bumpy(places, phase=0.0):
+    return places * (1 + 0.08 * np.sin(9 * places + phase).prod(axis=-1, keepdims=True))
 
 
 def _sun(intensity=0.4, **options):

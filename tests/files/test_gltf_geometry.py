@@ -186,11 +186,11 @@ def test_a_node_scaled_to_nothing_does_not_widen_the_framing(gltf, load):
 
 
 def test_one_warning_names_all_that_is_not_drawn(gltf, load):
-    for mode in (0, 1, 4):
+    for mode in (7, 4):
         gltf.add("nodes", mesh=gltf.square(mode=mode))
     gltf.root |= {"animations": [{}], "extensionsUsed": ["KHR_materials_sheen"]}
     with pytest.warns(
-        UserWarning, match="KHR_materials_sheen; animations.*; lines; points"
+        UserWarning, match="KHR_materials_sheen; a mesh .its mode.*; animations"
     ) as found:
         assert len(load().objects) == 1
     assert [warning.filename.endswith("conftest.py") for warning in found] == [True]

@@ -285,9 +285,9 @@ def test_soft_edges_cut_out_but_a_small_window_blends(painted, write):
     assert facing_square(painted("map_d mask.png"), 64).render(alpha=True)[32, 32, 3] == 100
 
 
-def test_one_warning_names_lines_and_a_missing_library(write):
-    with pytest.warns(UserWarning, match=r"lines; .*a\.mtl is missing") as found:
-        lp.load(write("a.obj", f"{SQUARE}l 1 2\n"))
+def test_one_warning_names_curves_and_a_missing_library(write):
+    with pytest.warns(UserWarning, match=r"curves; .*a\.mtl is missing") as found:
+        lp.load(write("a.obj", f"{SQUARE}curv 0 1 1 2\n"))
     assert len(found) == 1
 
 
@@ -301,7 +301,7 @@ def test_one_warning_names_lines_and_a_missing_library(write):
         ("f 0 1 2\n", "vertex that does not exist"),
         ("f -5 1 2\n", "vertex that does not exist"),
         ("v nan 0 0\nf 1 2 5\n", "must be finite"),
-        ("", "no triangles"),
+        ("vt 0 0\n", "no triangles"),
     ],
 )
 def test_faults_are_named(write, ending, message):

@@ -119,11 +119,6 @@ def test_a_comment_need_not_be_utf8(write, encoding):
     assert area_vectors(lp.load(write("a.ply", data.replace(b"Wu", b"W\xfc")))).sum() == 1
 
 
-def test_a_point_cloud_is_refused(write):
-    with pytest.raises(ValueError, match=r"no triangles.*points"):
-        lp.load(write("a.ply", ply("ascii", vertex=(XYZ, SQUARE))))
-
-
 @pytest.mark.parametrize("kind", ["stl", "stl_ascii"])
 def test_stl_facets_are_flat_and_z_points_up(write, kind):
     scene = lp.load(write("a.stl", trimesh.creation.icosphere(1).export(file_type=kind)))

@@ -84,6 +84,6 @@ def test_a_scene_keeps_its_hierarchy_instances_and_camera():
     assert (scene.camera.fov, scene.width / scene.height) == (30, 2)
 
 
-def test_points_are_named_as_not_drawn():
-    with pytest.warns(UserWarning, match="PointCloud"):
-        lp.load(trimesh.Scene([square(), trimesh.PointCloud(SQUARE)]))
+def test_voxels_are_named_as_not_drawn():
+    with pytest.warns(UserWarning, match="VoxelGrid"):
+        lp.load(trimesh.Scene([square(), trimesh.voxel.VoxelGrid(np.ones((2, 2, 2), bool))]))

@@ -113,11 +113,11 @@ def test_classify_prints_the_table(run):
 
 
 def test_warnings_are_single_lines(run):
-    Path("wire.obj").write_text(Path("box.obj").read_text() + "\nl 1 2\n")
+    Path("wire.obj").write_text(Path("box.obj").read_text() + "\ncurv 0 1 1 2\n")
     assert run("render wire.obj -s 8 -q") == (
         0,
         "",
-        "lightpass: warning: wire.obj: not drawn: lines\n",
+        "lightpass: warning: wire.obj: not drawn: free-form curves\n",
     )
     status, _, errors = run("render box.obj -s 8 --eye 0 0 3 --target 0 0 9")
     assert status == 0

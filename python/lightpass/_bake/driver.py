@@ -11,6 +11,7 @@ from .. import _engine
 from .._base import checks
 from .._engine.threads import thread_count
 from .._scene.materials import LitMaterial
+from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .._scene.probes import LightProbes, ReflectionProbe, probe_list, probe_positions
 from .._scene.scene import Scene
@@ -40,6 +41,7 @@ def bake(
 
     The light comes from `ambient`, from emissive and unlit surfaces, and from lights whose `bake`
     is "baked" (all of it) or "mixed" (only what has bounced). "realtime" lights add nothing.
+    Points and lines take no part, but light probes light them.
 
     Lightmaps and light probes are path-traced. Reflection probes are then rasterised, from the
     static objects as they look once baked, against `ambient`. On another kind of processor Embree
@@ -95,7 +97,7 @@ def bake(
     solid = {
         i: item
         for i, item in objects.items()
-        if i not in moving and surfaces._may_be_solid[i] and len(item.mesh.faces)
+        if i not in moving and surfaces._may_be_solid[i] and _has_triangles(item)
     }
     mapped = {
         i: item
@@ -139,6 +141,10 @@ def _trace(
                 image = tracer.lightmap(place, layouts[index].size, layout.label(index, item))
                 lit[index] = item.replace(lightmap=image)
         return lit, None if positions is None else tracer.light_probes(positions)
+
+
+def _has_triangles(item: Object) -> bool:
+    return isinstance(item.mesh, Mesh) and len(item.mesh.faces) > 0
 
 
 def _marked(item: Object, dynamic: bool) -> Object:

@@ -12,6 +12,7 @@ from .._base import checks
 from .._base.writing import replacing
 from .._images.texture import Texture
 from .._scene.environment import Environment
+from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .._scene.probes import LightProbes, ReflectionProbe
 from .._scene.scene import Scene
@@ -24,7 +25,7 @@ _VERSION_KEY = "lightpass_baked_version"
 def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
     """Write a scene's lightmaps, light probes and reflection probes to an .npz file.
 
-    It holds these arrays, and no pickles:
+    It holds these arrays, and no pickles. Objects are counted without points and lines.
 
         lightpass_baked_version             2
         object_count, baked_light_count,    what the scene must match
@@ -45,7 +46,7 @@ def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
     sides, and `load_baked` carries the lightmap over. Of a binary PLY file with mixed polygons, it
     lacks most of each one with over four corners, which then takes one texel's light.
     """
-    checks.instance("scene", scene, Scene)
+    scene = _meshes_alone(checks.instance("scene", scene, Scene))
     arrays: dict[str, Any] = {
         _VERSION_KEY: VERSION,
         "object_count": len(scene.objects),
@@ -85,11 +86,20 @@ def load_baked(path: str | os.PathLike[str], scene: Scene) -> Scene:
             raise ValueError("it was not written by save_baked")
         if (version := arrays[_VERSION_KEY].item()) not in range(1, VERSION + 1):
             raise ValueError(f"it has format version {version}, which needs a newer lightpass")
-        return _applied(arrays, scene)
+        baked = _applied(arrays, _meshes_alone(scene))
     except KeyError as error:
         raise ValueError(f"{path} cannot be loaded: it lacks the array {error}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, IndexError, TypeError, ValueError) as error:
         raise ValueError(f"{path} cannot be loaded: {error}") from None
+    lit = iter(baked.objects)
+    return baked.replace(
+        objects=[next(lit) if isinstance(item.mesh, Mesh) else item for item in scene.objects]
+    )
+
+
+def _meshes_alone(scene: Scene) -> Scene:
+    """A bake does not see points and lines, so they may come and go."""
+    return scene.replace(objects=[item for item in scene.objects if isinstance(item.mesh, Mesh)])
 
 
 def _prefixed(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ __all__ = ["load"]
 
 
 def load(
-    source: str | os.PathLike[str] | trimesh.Trimesh | trimesh.Scene,
+    source: str | os.PathLike[str] | trimesh.parent.Geometry,
     *,
     view: ArrayLike | None = None,
     up: str | None = None,
@@ -43,7 +43,7 @@ def load(
     Parameters
     ----------
     source : the path of a glTF, GLB, OBJ, PLY or STL file, or of a Unity scene, prefab, material
-        or shader; or a trimesh mesh or scene.
+        or shader; or a trimesh mesh, point cloud, path or scene.
     view : (azimuth, elevation) in degrees to frame the model from, in place of its own camera.
         (0, 0) faces its front; a positive azimuth moves the eye to the right.
     up : "y" or "z", the axis that points up in the picture. None is "z" for STL, otherwise "y".
@@ -81,7 +81,7 @@ def load(
         if not model.objects:
             omitted = "; ".join(sorted(model.omitted))
             raise ValueError(
-                f"{label} holds no triangles, or is truncated"
+                f"{label} holds no triangles, lines or points, or is truncated"
                 + (omitted and f" (not drawn: {omitted})")
             )
         model.objects = settle_sides(model.objects)
@@ -111,9 +111,10 @@ def _read_file(path: Path, request: Request) -> Model:
 def _read_trimesh(source: Any) -> Model:
     # Whoever holds a trimesh object has imported trimesh already.
     library = sys.modules.get("trimesh")
-    if library is None or not isinstance(source, library.Trimesh | library.Scene):
+    if library is None or not isinstance(source, library.parent.Geometry):
         raise TypeError(
-            f"source must be a path, or a trimesh mesh or scene, got {checks.describe(source)}"
+            "source must be a path, or a trimesh mesh, point cloud, path or scene, "
+            f"got {checks.describe(source)}"
         )
     from . import from_trimesh
 

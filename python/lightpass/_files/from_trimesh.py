@@ -1,22 +1,26 @@
-"""trimesh's meshes and scenes."""
+"""trimesh's meshes, point clouds, paths and scenes."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import trimesh
+from trimesh.visual.color import to_rgba
 from trimesh.visual.material import MultiMaterial, PBRMaterial, empty_material
 
 from .._base.algebra import Array, compose, view_matrix
 from .._images.texture import Texture
 from .._scene.camera import Camera
+from .._scene.geometry import Geometry
 from .._scene.materials import Material, StandardMaterial
 from .._scene.mesh import Mesh
 from .gltf_materials import ALPHA_MODES
 from .meshes import Attribute, build_mesh, complete_normals, grouped, per_vertex
 from .model import Model, plain_material
 from .polygons import sound_corners
+from .strokes import Strokes, build_strokes, polyline_starts
 
+_WHITE = (255, 255, 255, 255)
 _PBR_MAPS = {
     "color_map": "baseColorTexture",
     "emission_map": "emissiveTexture",
@@ -29,17 +33,12 @@ _PBR_MAPS = {
 def convert(source: Any) -> Model:
     model = Model()
     textures: dict[int, Texture] = {}
-    if isinstance(source, trimesh.Trimesh):
-        for mesh, material in _surfaces(source, textures, model):
+    if not isinstance(source, trimesh.Scene):
+        for mesh, material in _parts(source, textures, model):
             model.place(mesh, material, None, str(source.metadata.get("name", "")))
         return model
 
-    surfaces = {}
-    for name, geometry in source.geometry.items():
-        if not isinstance(geometry, trimesh.Trimesh):
-            model.omitted.add(f"{type(geometry).__name__} geometry")
-        else:
-            surfaces[name] = list(_surfaces(geometry, textures, model))
+    surfaces = {name: _parts(it, textures, model) for name, it in source.geometry.items()}
     forest = source.graph.transforms
     for node, data in forest.node_data.items():
         for mesh, material in surfaces.get(data.get("geometry"), ()):
@@ -63,6 +62,36 @@ def _world_matrix(forest: Any, node: Any) -> Array:
         matrix = compose(forest.edge_data[parent, node].get("matrix", np.eye(4)), matrix)
         node = parent
     return matrix
+
+
+def _parts(
+    source: Any, textures: dict[int, Texture], model: Model
+) -> list[tuple[Geometry, Material]]:
+    if isinstance(source, trimesh.Trimesh):
+        return list(_surfaces(source, textures, model))
+    strokes = None
+    if isinstance(source, trimesh.PointCloud):
+        colors = np.asarray(source.colors) if len(source.colors) else None
+        strokes = build_strokes(np.asarray(source.vertices), None, model.omitted, colors)
+    elif isinstance(source, trimesh.path.path.Path):
+        strokes = _path_lines(source, model)
+    else:
+        model.omitted.add(f"{type(source).__name__} geometry")
+    return [] if strokes is None else [(strokes, plain_material(strokes))]
+
+
+def _path_lines(path: Any, model: Model) -> Strokes | None:
+    """Arcs and splines are cut into segments. A flat path lies at z = 0."""
+    curves = [entity.discrete(path.vertices) for entity in path.entities]
+    if not (sizes := np.array([len(curve) for curve in curves], int)).any():
+        return None
+    vertices = np.concatenate([curve for curve in curves if len(curve)])
+    vertices = np.pad(vertices, ((0, 0), (0, 3 - vertices.shape[1])))
+    given = [entity.color for entity in path.entities]
+    colors = None
+    if any(color is not None for color in given):
+        colors = np.array([to_rgba(_WHITE if it is None else it) for it in given]).repeat(sizes, 0)
+    return build_strokes(vertices, polyline_starts(sizes)[:, None] + (0, 1), model.omitted, colors)
 
 
 def _surfaces(

@@ -16,13 +16,13 @@ import numpy as np
 
 from .._base.algebra import Array, compose, from_trs, unit, view_matrix
 from .._scene.camera import Camera
+from .._scene.geometry import Geometry
 from .._scene.lights import Lights, directional_light, point_light, spot_light
 from .._scene.materials import Material
-from .._scene.mesh import Mesh
 from .gltf_animation import posed_nodes
 from .gltf_document import Document, Json, extension, pick
 from .gltf_materials import SPECULAR_GLOSSINESS, TRANSMISSION, read_material
-from .gltf_meshes import DRACO, FAN, STRIP, TRIANGLES, Primitive
+from .gltf_meshes import DRACO, Primitive
 from .model import FAULTS, UNLIMITED_RANGE, Model, Request, explain
 
 _EXTENSIONS = {
@@ -65,7 +65,7 @@ class _Reader:
         self._model = Model()
         self._nodes = posed_nodes(document, self._model)
         self._materials: dict[int | None, tuple[Material, tuple[int, ...]]] = {}
-        self._meshes: dict[tuple[Any, ...], Mesh | None] = {}
+        self._meshes: dict[tuple[Any, ...], Geometry | None] = {}
         self._skins: dict[int, Array | None] = {}
         self._world: dict[int, Array] = {}
         self._missing: FileNotFoundError | None = None
@@ -148,9 +148,7 @@ class _Reader:
         # A node scaled to nothing is hidden, and must not widen the framing.
         places = [matrix for matrix in self._instances(node, world) if matrix[:3, :3].any()]
         for primitive in source["primitives"]:
-            if (mode := primitive.get("mode", TRIANGLES)) not in (TRIANGLES, STRIP, FAN):
-                self._model.omitted.add("lines" if mode else "points")
-            elif "POSITION" in primitive["attributes"]:
+            if "POSITION" in primitive["attributes"]:
                 material, uv_sets = self._material(primitive.get("material"))
                 skin = node.get("skin") if "JOINTS_0" in primitive["attributes"] else None
                 if (mesh := self._mesh(primitive, uv_sets, weights, skin)) is not None:
@@ -160,7 +158,7 @@ class _Reader:
 
     def _mesh(
         self, source: Json, uv_sets: tuple[int, ...], weights: tuple[float, ...], skin: int | None
-    ) -> Mesh | None:
+    ) -> Geometry | None:
         # Primitives that differ only in material share one mesh too.
         key = json.dumps(source | {"material": None}), uv_sets, weights, skin
         if key not in self._meshes:

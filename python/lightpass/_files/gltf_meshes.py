@@ -7,19 +7,22 @@ import numpy as np
 
 from .._base import extras
 from .._base.algebra import Array, cofactors, dot, map_points, map_vectors, unit
+from .._scene.geometry import Geometry
 from .._scene.mesh import Mesh
+from .._scene.strokes import path_segments
 from .gltf_document import Document, Json, extension, normalized
 from .meshes import compact, finite
 from .model import Model
 from .polygons import sound_corners, strip_triangles
+from .strokes import build_strokes
 
-TRIANGLES, STRIP, FAN = 4, 5, 6
+POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, STRIP, FAN = range(7)
 DRACO = "KHR_draco_mesh_compression"
 _WIDTHS = {"normals": (3,), "tangents": (4,), "uvs": (2,), "uvs2": (2,), "colors": (3, 4)}
 
 
 class Primitive:
-    """A primitive's triangles, and the attributes of the vertices that they use."""
+    """A primitive's triangles, lines or points, and the attributes of their vertices."""
 
     def __init__(self, document: Document, source: Json, model: Model) -> None:
         self._document, self._source, self._model = document, source, model
@@ -32,8 +35,9 @@ class Primitive:
         if indices is None:
             is_indexed = "indices" in source
             indices = document.accessor(source["indices"]) if is_indexed else np.arange(self._count)
-        mode = TRIANGLES if self._decoded else source.get("mode", TRIANGLES)
-        faces = _triangles(indices.ravel().astype(np.intp), mode)
+        mode = source.get("mode", TRIANGLES)
+        mode = TRIANGLES if self._decoded and mode != POINTS else mode
+        faces = _faces(indices.ravel().astype(np.intp), mode)
         if len(faces) and not 0 <= faces.min() <= faces.max() < self._count:
             faces = faces[sound_corners(positions, faces, model.omitted).all(axis=1)]
         # Primitives often share one large set of vertices, each using a part.
@@ -41,14 +45,17 @@ class Primitive:
 
     def mesh(
         self, uv_sets: Sequence[int], weights: Sequence[float], joints: Array | None
-    ) -> Mesh | None:
-        """Return the triangles, if there are any. `joints` are a skin's (J, 4, 4) matrices."""
+    ) -> Geometry | None:
+        """Return the faces, if there are any. `joints` are a skin's (J, 4, 4) matrices."""
         faces, arrays = self._faces, self._shading(uv_sets, weights)
         arrays["vertices"] = self._attribute("POSITION", weights)
         if joints is not None:
             with self._model.detail("a skin"):
                 is_mirrored = _skin(arrays, joints, *self._influences())
                 faces = np.where(is_mirrored[faces[:, :1]], faces[:, ::-1], faces)
+        if faces.shape[1] < 3:
+            looks = arrays.get("colors"), arrays.get("normals")
+            return build_strokes(arrays["vertices"], faces, self._model.omitted, *looks)
         if not (is_sound := sound_corners(arrays["vertices"], faces, self._model.omitted)).all():
             faces, arrays["vertices"] = faces[is_sound.all(axis=1)], finite(arrays["vertices"])
         if not len(faces):
@@ -112,14 +119,19 @@ def _decompress(document: Document, primitive: Json) -> tuple[dict[str, Array], 
         for name, number in packed["attributes"].items()
         if name in primitive["attributes"]
     }
-    return decoded, np.asarray(mesh.faces)
+    return decoded, np.asarray(mesh.faces) if hasattr(mesh, "faces") else None
 
 
-def _triangles(indices: Array, mode: int) -> Array:
-    if mode == TRIANGLES:
-        return indices[: len(indices) // 3 * 3].reshape(-1, 3)
+def _faces(indices: Array, mode: int) -> Array:
+    """Return rows of one, two or three indices."""
+    if width := {POINTS: 1, LINES: 2, TRIANGLES: 3}.get(mode):
+        return indices[: len(indices) // width * width].reshape(-1, width)
+    if mode in (LINE_LOOP, LINE_STRIP):
+        return indices[path_segments(len(indices), closed=mode == LINE_LOOP)]
     if mode == STRIP:
         return strip_triangles(indices)
+    if mode != FAN:
+        raise ValueError(f"its mode must be from {POINTS} to {FAN}, got {mode!r}")
     k = np.arange(max(len(indices) - 2, 0))
     return indices[np.stack([k + 1, k + 2, 0 * k], axis=1)]
 

@@ -120,7 +120,7 @@ def compact(faces: Array, count: int) -> tuple[Array | slice, Array]:
             return _ALL, faces
         return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[faces]
     used, places = np.unique(faces.ravel(), return_inverse=True)
-    return used, places.reshape(-1, 3)
+    return used, places.reshape(faces.shape)
 
 
 def _distinct_rows(*columns: Array) -> tuple[Array, Array]:

@@ -13,9 +13,9 @@ from .._base.roots import Root
 from .._images.reader import read_image
 from .._images.texture import Texture
 from .._scene.camera import Camera
+from .._scene.geometry import Geometry
 from .._scene.lights import Lights
 from .._scene.materials import Material, StandardMaterial
-from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .._scene.scene import Scene
 
@@ -77,7 +77,9 @@ class Model:
         except (*FAULTS, OSError) as error:
             self.omitted.add(f"{what} ({explain(error)})")
 
-    def place(self, mesh: Mesh, material: Material, transform: ArrayLike | None, name: str) -> None:
+    def place(
+        self, mesh: Geometry, material: Material, transform: ArrayLike | None, name: str
+    ) -> None:
         """Add an object, less any texture for which its mesh has no UVs."""
         unmapped = [
             slot
@@ -89,6 +91,11 @@ class Model:
             material = without_maps(material, unmapped)
         printable = name.encode(errors="replace").decode()
         self.objects.append(Object(mesh, material, transform, name=printable))
+
+    def place_plainly(self, mesh: Geometry | None, name: str) -> None:
+        """Add something that has no material, unless nothing of it could be read."""
+        if mesh is not None:
+            self.place(mesh, plain_material(mesh), None, name)
 
 
 def explain(error: Exception) -> str:
@@ -106,7 +113,7 @@ def without_maps(material: Material, slots: list[str]) -> Material:
     return material.replace(**dict.fromkeys(slots), **changes) if slots else material
 
 
-def plain_material(mesh: Mesh) -> Material:
+def plain_material(mesh: Geometry) -> Material:
     """Return satin plastic for a mesh without a material: grey, unless the mesh has colours."""
     if (colors := mesh.face_colors if mesh.colors is None else mesh.colors) is None:
         return _grey_plastic()

@@ -7,6 +7,7 @@ end of the file, which scrambles the Cornell box, and it fans out concave polygo
 import io
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,38 +15,45 @@ from typing import NamedTuple
 import numpy as np
 
 from .._base.algebra import Array
+from .._scene.mesh import Mesh
 from .meshes import Attribute, build_mesh, complete_normals, grouped, per_vertex, srgb_bytes
 from .model import Model, Request, plain_material
 from .mtl import Library, join_continued, without_comment
 from .polygons import triangulate
+from .strokes import Strokes, build_strokes, polyline_starts
 from .text import decode_text, with_decimal_points
 
 # A run of lines of one kind of data, which NumPy parses in bulk, or any other statement.
-_STATEMENT = re.compile(r"^[ \t]*+(?:(v[tn]?|f)\b.*(?:\n\1[ \t].*)*+|([^\s#]+)(.*))", re.MULTILINE)
-_DATA_LINE = re.compile(r"(?m)^([ \t]*+(?:v[tn]?|f)\b)(.*)")
+_STATEMENT = re.compile(
+    r"^[ \t]*+(?:(v[tn]?|[flp])\b.*(?:\n\1[ \t].*)*+|([^\s#]+)(.*))", re.MULTILINE
+)
+_DATA_LINE = re.compile(r"(?m)^([ \t]*+(?:v[tn]?|[flp])\b)(.*)")
 _NUMBER = r"[ \t]++[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?+\d++)?+|nan|inf)"
 _CORNER = r"[ \t]++[-+]?+\d++(?:/(?:[-+]?+\d++)?+){0,2}+"
 _MALFORMED = re.compile(
     r"(?m)^[ \t]*+(?!(?ai:"
-    rf"vn?(?:{_NUMBER}){{3,}}+|vt(?:{_NUMBER})++|f(?:{_CORNER})*+"
-    r")[ \t]*+(?:#|$))(v[tn]?|f)\b.*"
+    rf"vn?(?:{_NUMBER}){{3,}}+|vt(?:{_NUMBER})++|[flp](?:{_CORNER})*+"
+    r")[ \t]*+(?:#|$))(v[tn]?|[flp])\b.*"
 )
+# Without any of these, the vertices are points. With only UVs, it is a mesh that was cut short.
+_MORE_THAN_A_CLOUD = re.compile(r"(?m)^[ \t]*+(?:[flp]|vt|curv|surf)\b")
 _WINDOWS_NAN = re.compile(r"1\.#(?:IND|INF|[QS]NAN)\d*|nan\(\w+\)")
 # What stands in for a line that cannot be read, so that later ones keep their indices.
-_BLANKS = {"v": "v nan nan nan", "vt": "vt 0 0", "vn": "vn 0 0 0", "f": ""}
+_BLANKS = {"v": "v nan nan nan", "vt": "vt 0 0", "vn": "vn 0 0 0", "f": "", "l": "", "p": ""}
+_ELEMENTS = ("f", "l", "p")  # faces, polylines and points
 _MOST_NAMED_LINES = 3
 # Smoothing groups beside the positive ones, as in csrc/scene/creases.h.
 _BY_ANGLE, _FLAT = -1, 0
-_UNDRAWN = {"l": "lines", "p": "points", "curv": "free-form curves", "surf": "free-form surfaces"}
+_UNDRAWN = {"curv": "free-form curves", "surf": "free-form surfaces"}
 
 
 @dataclass
 class _Statements:
-    """The data lines by keyword, and the state that each run of faces was written in."""
+    """The data lines by keyword, and the state that each run of elements was written in."""
 
     lines: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    # Per run: its faces; the v, vt and vn lines before it; its smoothing group; its part.
-    runs: list[tuple[int, ...]] = field(default_factory=list)
+    # Per run: its elements; the v, vt and vn lines before it; its smoothing group; its part.
+    runs: dict[str, list[tuple[int, ...]]] = field(default_factory=lambda: defaultdict(list))
     # The number of each (object name, material name), in order of appearance.
     parts: dict[tuple[str, str], int] = field(default_factory=dict)
     libraries: list[str] = field(default_factory=list)
@@ -56,43 +64,73 @@ class _Tables(NamedTuple):
     colors: Array | None
     uvs: Array
     normals: Array
-    corners: Array  # (3, N): the v, vt and vn indices as written
-    sizes: Array  # of each polygon
+    # By keyword: the (3, N) v, vt and vn indices as written, and the size of each element.
+    elements: dict[str, tuple[Array, Array]]
 
 
 def read(path: Path, request: Request) -> Model:
     model = Model()
-    found, tables = _parse(
-        decode_text(path.read_bytes()), model, "g" if request.split_groups else "o"
-    )
-    if not found.runs:
-        model.omitted |= {"points"} if found.lines["v"] else set()
-        return model
-    runs = np.array(found.runs)
+    text = decode_text(path.read_bytes())
+    found, tables = _parse(text, model, "g" if request.split_groups else "o")
+    parts = [*_meshes(found, tables, model), *_strokes(found, tables, model)]
+    if parts:
+        library, names = Library(path.parent, found.libraries, request, model), list(found.parts)
+        for number, mesh in parts:
+            name, material = names[number]
+            surface = library.material(material) or plain_material(mesh)
+            model.place(mesh, surface, None, name or material or path.stem)
+            model.sources.append((name, material))
+    elif not _MORE_THAN_A_CLOUD.search(text):
+        normals = tables.normals if len(tables.normals) == len(tables.points) else None
+        cloud = build_strokes(tables.points, None, model.omitted, tables.colors, normals)
+        model.place_plainly(cloud, path.stem)
+        model.sources += [("", "")] * len(model.objects)
+    return model
+
+
+def _elements(
+    found: _Statements, tables: _Tables, keyword: str, model: Model
+) -> tuple[Array, Array, Array]:
+    """Return (3, N) indices from 0, each element's size, and its smoothing group and part."""
+    runs, (written, sizes) = np.array(found.runs[keyword]), tables.elements[keyword]
     run = np.repeat(np.arange(len(runs)), runs[:, 0])
-    corners = _resolve(tables, runs[:, 1:4], run.repeat(tables.sizes), model)
-    triangles, polygon, recut = triangulate(tables.points, corners[0], tables.sizes, model.omitted)
+    return _resolve(tables, written, runs[:, 1:4], run.repeat(sizes), model), sizes, runs[run, 4:].T
+
+
+def _strokes(found: _Statements, tables: _Tables, model: Model) -> Iterator[tuple[int, Strokes]]:
+    """Give the lines, and then the points, of each part."""
+    for keyword in filter(found.runs.get, ("l", "p")):
+        with model.detail("lines" if keyword == "l" else "points"):
+            corners, sizes, (_, parts) = _elements(found, tables, keyword, model)
+            firsts = polyline_starts(sizes) if keyword == "l" else np.arange(sizes.sum())
+            ends = corners[0][firsts[:, None] + ((0, 1) if keyword == "l" else (0,))]
+            for number, chosen in grouped(parts.repeat(sizes)[firsts]):
+                strokes = build_strokes(tables.points, ends[chosen], model.omitted, tables.colors)
+                if strokes is not None:
+                    yield number, strokes
+
+
+def _meshes(found: _Statements, tables: _Tables, model: Model) -> Iterator[tuple[int, Mesh]]:
+    """Give the faces of each part."""
+    if "f" not in found.runs:
+        return
+    corners, sizes, states = _elements(found, tables, "f", model)
+    triangles, polygon, recut = triangulate(tables.points, corners[0], sizes, model.omitted)
     if not len(triangles):
-        return model
+        return
     faces, uv_indices, normal_indices = corners.take(triangles, axis=1)
-    groups, part = runs[:, 4][run[polygon]], runs[:, 5][run[polygon]]
+    groups, part = states[:, polygon]
     # Normals are computed for the whole file, so that no seam shows between two materials.
     normals = complete_normals(
         tables.points, faces, Attribute(tables.normals, normal_indices), groups
     )
     uvs, colors = Attribute(tables.uvs, uv_indices.clip(0)), per_vertex(tables.colors, faces)
-
-    library, names = Library(path.parent, found.libraries, request, model), list(found.parts)
     for number, chosen in grouped(part):
-        name, material = names[number]
         own_uvs = uvs if uv_indices[chosen].max() >= 0 else None
         mesh = build_mesh(
             tables.points, faces, chosen, None, recut, normals=normals, uvs=own_uvs, colors=colors
         )
-        surface = library.material(material) or plain_material(mesh)
-        model.place(mesh, surface, None, name or material or path.stem)
-        model.sources.append((name, material))
-    return model
+        yield number, mesh
 
 
 def _parse(text: str, model: Model, naming: str) -> tuple[_Statements, _Tables]:
@@ -123,7 +161,7 @@ def _mended(text: str, joined: str, model: Model) -> str:
     faulty: list[int] = []
 
     def mend(line: re.Match[str]) -> str:
-        plain = line[1] + (line[2] if line[1].endswith("f") else _plain_numbers(line[2]))
+        plain = line[1] + (line[2] if line[1].endswith(_ELEMENTS) else _plain_numbers(line[2]))
         if not _MALFORMED.match(plain):
             return plain.partition("#")[0]
         faulty.append(line.start())
@@ -150,9 +188,10 @@ def _scan(text: str, model: Model, naming: str) -> _Statements:
         if kind := match[1]:
             found.lines[kind].append(lines := match[0])
             counts[kind] += (count := lines.count("\n") + 1)
-            if kind == "f":
+            if kind in _ELEMENTS:
                 part = found.parts.setdefault((name, material), len(found.parts))
-                found.runs.append((count, counts["v"], counts["vt"], counts["vn"], group, part))
+                seen = counts["v"], counts["vt"], counts["vn"]
+                found.runs[kind].append((count, *seen, group, part))
             continue
         keyword, argument = match[2], without_comment(match[3])
         if keyword == naming:
@@ -169,10 +208,11 @@ def _scan(text: str, model: Model, naming: str) -> _Statements:
 
 
 def _tables(lines: dict[str, list[str]]) -> _Tables:
-    points, uvs, normals, faces = ("\n".join(lines[kind]) for kind in ("v", "vt", "vn", "f"))
+    points, uvs, normals = ("\n".join(lines[kind]) for kind in ("v", "vt", "vn"))
+    elements = {kind: _polygons("\n".join(lines[kind]).replace(kind, "f")) for kind in _ELEMENTS}
     # The v of a texture coordinate is optional.
     uvs = re.sub(r"(?m)(vt[ \t]++[^\s#]++)(?=[ \t]*+(?:#|$))", r"\1 0", uvs)
-    return _Tables(*_points(points), _table(uvs, 2), _table(normals, 3), *_polygons(faces))
+    return _Tables(*_points(points), _table(uvs, 2), _table(normals, 3), elements)
 
 
 def _table(text: str, width: int) -> Array:
@@ -216,9 +256,8 @@ def _polygons(lines: str) -> tuple[Array, Array]:
     return np.stack(columns), np.diff(firsts, append=len(opening))
 
 
-def _resolve(tables: _Tables, seen: Array, run: Array, model: Model) -> Array:
+def _resolve(tables: _Tables, written: Array, seen: Array, run: Array, model: Model) -> Array:
     """Return indices from 0, and -1 for none. Negative ones count back from their own line."""
-    written = tables.corners
     if not written[0].all():  # then all the others may be off by one
         raise ValueError("a face uses a vertex that does not exist: OBJ counts from 1, not from 0")
     indices = written - 1

@@ -1,21 +1,23 @@
-"""PLY meshes."""
+"""PLY meshes, lines and point clouds."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from .._base.algebra import Array
-from .._scene.mesh import PlainCut
+from .._scene.mesh import Mesh, PlainCut
 from .meshes import Attribute, build_mesh, complete_normals, grouped, per_vertex, srgb_bytes
 from .model import Model, Request, plain_material
 from .ply_elements import Column, is_binary, read_elements
 from .polygons import strip_triangles, triangulate
+from .strokes import Strokes, build_strokes, lines_of_own_colors, polyline_starts
 
 _RGB = ("red", "green", "blue")
 _COLORS = (_RGB, tuple(f"diffuse_{name}" for name in _RGB), ("r", "g", "b"))
+_NORMAL = ("nx", "ny", "nz")
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
-_UNDRAWN = {"edge": "lines", "material": "materials"}
 _TEXTURE_FILE = re.compile(r"(?i)texturefile\s+(\S.*)")
 
 type _Columns = dict[str, Column]
@@ -24,19 +26,52 @@ type _Columns = dict[str, Column]
 def read(path: Path, request: Request) -> Model:
     model = Model()
     elements, comments = read_elements(data := path.read_bytes(), model.omitted)
-    model.omitted |= {_UNDRAWN[name] for name in elements.keys() & _UNDRAWN.keys()}
-    vertex, face = elements.get("vertex"), elements.get("face") or _strips(elements)
-    if vertex is None or face is None:
-        model.omitted |= {"points"} if vertex else set()
+    model.omitted |= {"materials"} if "material" in elements else set()
+    if (vertex := elements.get("vertex")) is None:
         return model
     if (points := _table(vertex, ("x", "y", "z"))) is None:
         raise ValueError("vertices need x, y and z")
+    face, edge = elements.get("face") or _strips(elements), elements.get("edge")
+    if face is not None:
+        images = [match[1].strip() for match in map(_TEXTURE_FILE.match, comments) if match]
+        for mesh, number in _meshes(points, vertex, face, len(images), is_binary(data), model):
+            material = plain_material(mesh)
+            if 0 <= number < len(images):
+                with model.detail("a texture"):
+                    name = images[int(number)]
+                    image = request.image(request.root.find(name, path.parent, "texture"), name)
+                    material = material.replace(color=1, color_map=image)
+            model.place(mesh, material, None, path.stem)
+    if edge is not None:
+        with model.detail("lines"):
+            model.place_plainly(_lines(points, vertex, edge, model), path.stem)
+    elif face is None:
+        cloud = build_strokes(points, None, model.omitted, _colors(vertex), _table(vertex, _NORMAL))
+        model.place_plainly(cloud, path.stem)
+    return model
+
+
+def _lines(points: Array, vertex: _Columns, edge: _Columns, model: Model) -> Strokes | None:
+    if (pairs := _table(edge, ("vertex1", "vertex2"))) is not None:
+        ends = _whole(pairs)
+    else:
+        corners, sizes = _indices(edge)
+        ends = corners[polyline_starts(sizes)[:, None] + (0, 1)]
+    if pairs is not None and (colors := _colors(edge)) is not None:
+        return lines_of_own_colors(points, ends, model.omitted, colors)
+    return build_strokes(points, ends, model.omitted, _colors(vertex))
+
+
+def _meshes(
+    points: Array, vertex: _Columns, face: _Columns, image_count: int, binary: bool, model: Model
+) -> Iterator[tuple[Mesh, float]]:
+    """Give a mesh for each texture, with that texture's number."""
     corners, sizes = _indices(face)
     triangles, polygon, recut = triangulate(points, corners, sizes, model.omitted)
     if not len(faces := corners[triangles]):
-        return model
+        return
 
-    normals = complete_normals(points, faces, per_vertex(_table(vertex, ("nx", "ny", "nz")), faces))
+    normals = complete_normals(points, faces, per_vertex(_table(vertex, _NORMAL), faces))
     uvs = _face_uvs(face, sizes, triangles) or per_vertex(_table(vertex, *_UVS), faces)
     colors, face_colors = _colors(vertex), _colors(face)
     # Scanning tools write face colours beside vertex colours, with nothing in one of the two.
@@ -46,20 +81,12 @@ def read(path: Path, request: Request) -> Model:
         face_colors = None
     attributes = {"normals": normals, "uvs": uvs, "colors": per_vertex(colors, faces)}
 
-    images = [match[1].strip() for match in map(_TEXTURE_FILE.match, comments) if match]
-    numbers = _table(face, ("texnumber",)) if len(images) > 1 else None
+    numbers = _table(face, ("texnumber",)) if image_count > 1 else None
     for number, chosen in grouped(np.zeros(len(faces)) if numbers is None else numbers[polygon, 0]):
         mesh = build_mesh(points, faces, chosen, face_colors, recut, **attributes)
-        if is_binary(data) and np.ptp(sizes) and len(mesh.faces) == (sizes - 2).clip(0).sum():
+        if binary and np.ptp(sizes) and len(mesh.faces) == (sizes - 2).clip(0).sum():
             mesh._set(_plain_cut=_mixed_cut(mesh.faces, triangles, polygon, sizes))
-        material = plain_material(mesh)
-        if 0 <= number < len(images):
-            with model.detail("a texture"):
-                name = images[int(number)]
-                image = request.image(request.root.find(name, path.parent, "texture"), name)
-                material = material.replace(color=1, color_map=image)
-        model.place(mesh, material, None, path.stem)
-    return model
+        yield mesh, number
 
 
 def _mixed_cut(faces: Array, triangles: Array, polygon: Array, sizes: Array) -> PlainCut:
@@ -82,9 +109,13 @@ def _indices(face: _Columns) -> tuple[Array, Array]:
     values, sizes = face.get("vertex_indices") or face.get("vertex_index") or (np.empty(0), None)
     if sizes is None:
         raise ValueError("faces need a list of vertex_indices")
-    if values.dtype.kind == "f":
-        values = np.where(np.abs(values) < 2**31, values, -1)
-    return values.astype(np.intp), sizes
+    return _whole(values), sizes
+
+
+def _whole(indices: Array) -> Array:
+    if indices.dtype.kind == "f":
+        indices = np.where(np.abs(indices) < 2**31, indices, -1)
+    return indices.astype(np.intp)
 
 
 def _strips(elements: dict[str, _Columns]) -> _Columns | None:

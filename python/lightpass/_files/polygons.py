@@ -27,16 +27,16 @@ def triangulate(
     return kept[triangles], np.flatnonzero(is_sound)[polygon], recut
 
 
-def sound_corners(vertices: Array, corners: Array, omitted: set[str]) -> Array:
+def sound_corners(vertices: Array, corners: Array, omitted: set[str], what: str = "faces") -> Array:
     """Return which indices lead to a vertex that has a place, and name the others' faults."""
     is_sound = (corners >= 0) & (corners < len(vertices))
     if not is_sound.all():
-        omitted.add(f"faces that use a vertex that does not exist (there are {len(vertices)})")
+        omitted.add(f"{what} that use a vertex that does not exist (there are {len(vertices)})")
     if not (is_placed := np.abs(vertices) <= checks.MAX_MAGNITUDE).all():
         is_lost = is_sound & ~is_placed.all(axis=1).take(corners, mode="clip")
         if is_lost.any():
             omitted.add(
-                f"faces at positions that must be finite and within {checks.MAX_MAGNITUDE:g}"
+                f"{what} at positions that must be finite and within {checks.MAX_MAGNITUDE:g}"
             )
         is_sound &= ~is_lost
     return is_sound

@@ -29,17 +29,18 @@ def settle_sides(objects: list[Object]) -> list[Object]:
     # Twins are sought among the objects that share their coordinates, once for all instances.
     places = defaultdict(list)
     for index, item in enumerate(objects):
-        places[item.transform.tobytes()].append(index)
+        if isinstance(item.mesh, Mesh):
+            places[item.transform.tobytes()].append((index, item.mesh))
     known: dict[tuple[Any, ...], list[tuple[Mesh, bool]]] = {}
     settled = list(objects)
     for members in places.values():
-        surfaces = [(objects[k].mesh, objects[k].material) for k in members]
+        surfaces = [(mesh, objects[k].material) for k, mesh in members]
         key = tuple(
             (id(mesh), m.double_sided, m.blend_mode, not m._textures()) for mesh, m in surfaces
         )
         if key not in known:
             known[key] = [*map(_settled, surfaces, _contested_faces(surfaces), strict=True)]
-        for k, (mesh, double_sided) in zip(members, known[key], strict=True):
+        for (k, _), (mesh, double_sided) in zip(members, known[key], strict=True):
             item = objects[k]
             if double_sided != item.material.double_sided:
                 item = item.replace(material=item.material.replace(double_sided=double_sided))

@@ -11,7 +11,9 @@ from .._base.algebra import Array, area_vectors, cofactors, dot, map_vectors
 from .._images.color import Color
 from .._scene.camera import DEFAULT_VIEW_DIRECTION, Camera
 from .._scene.lights import Lights
-from .._scene.materials import Material, UnlitMaterial
+from .._scene.materials import Material
+from .._scene.mesh import Mesh
+from .._scene.object import Object
 from .._scene.scene import Scene
 from .model import UNLIMITED_RANGE, Model
 from .studio import studio_lights, studio_sky
@@ -75,12 +77,13 @@ def _exposed(scene: Scene, exposure: float) -> Scene:
         levels = np.divide(color.in_space(scene.color_space == "gamma"), exposure)
         return np.asarray(np.minimum(levels, checks.MAX_MAGNITUDE))
 
-    def glowing(material: Material) -> Material:
-        field = "color" if isinstance(material, UnlitMaterial) else "emission"
-        color = getattr(material, field)
-        return material.replace(**{field: compensated(color)}) if any(color) else material
+    def glowing(item: Object) -> Material:
+        names = ("color", "emission") if item._is_unlit else ("emission",)
+        colors = {name: getattr(item.material, name, ()) for name in names}
+        changes = {name: compensated(color) for name, color in colors.items() if any(color)}
+        return item.material.replace(**changes) if changes else item.material
 
-    objects = [item.replace(material=glowing(item.material)) for item in scene.objects]
+    objects = [item.replace(material=glowing(item)) for item in scene.objects]
     sky = scene.background
     background = (
         compensated(sky)
@@ -130,7 +133,8 @@ def _back_face_share(scene: Scene, camera: Camera) -> float:
     frame = _thumbnail(scene).capture("object_id", "face_id", camera=camera, samples=1)
     owners, faces, backs = frame["object_id"], frame["face_id"], 0
     for index in np.unique(owners[owners >= 0]):
-        item = scene.objects[index]
+        if not isinstance((item := scene.objects[index]).mesh, Mesh):
+            continue
         areas = area_vectors(item.mesh.vertices, item.mesh.faces[faces[owners == index]])
         matrix = cofactors(item.transform)
         mirroring = dot(matrix[0], item.transform[0, :3])

@@ -176,7 +176,7 @@ class FrameDebugger(Displayable):
 
     def _casts_shadows(self, index: int) -> bool:
         solid = self.classification._may_be_solid[index]
-        return bool(self._has_shadows and solid and self.scene.objects[index].cast_shadows)
+        return bool(self._has_shadows and solid and self.scene.objects[index]._casts_shadows)
 
     @cached_property
     def _spare_layer(self) -> int:

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.algebra import area_vectors, dot
-from .._scene.materials import UnlitMaterial
+from .._scene.mesh import Mesh
 from .._scene.twins import have_twins
 from .classification import REASONS
 
 if TYPE_CHECKING:
     from .._scene.frame import Frame
-    from .._scene.mesh import Mesh
     from .._scene.scene import Scene
 
 # The buffers that `why_empty` reads.
@@ -44,7 +43,7 @@ def why_empty(frame: Frame) -> str | None:
 
 def _why_nothing_is_drawn(scene: Scene) -> str:
     if not any(len(item.mesh.faces) for item in scene.objects):
-        return "The scene has no triangles."
+        return "The scene has no triangles, lines or points."
 
     camera = scene.active_camera
     scene = scene.replace(camera=camera.replace(near=min(camera.near, 0), far=np.inf))
@@ -73,7 +72,7 @@ def _why_nothing_is_drawn(scene: Scene) -> str:
     if shows_with(double_sided=True, alpha_mode="opaque"):
         return "Every surface in view is fully transparent, or cut out by its alpha."
     return (
-        "No triangle covers a pixel's centre: the surfaces are too small, seen edge-on, "
+        "Nothing covers a pixel's centre: the surfaces are too small, seen edge-on, "
         "or just outside the view."
     )
 
@@ -105,13 +104,14 @@ def _why_black(scene: Scene, surfaces: NDArray[np.bool_], stands_out: bool) -> s
     ids = frame["object_id"][surfaces]
     # Surfaces less than half opaque have neither ids nor albedo.
     shown = np.unique(ids[ids >= 0]) if ids.max() >= 0 else np.arange(len(scene.objects))
-    unlit = all(isinstance(scene.objects[index].material, UnlitMaterial) for index in shown)
+    unlit = all(scene.objects[index]._is_unlit for index in shown)
     if unlit or (ids.max() >= 0 and not frame["albedo"].any()):
         return None if stands_out else "Every surface is black, and so is the background."
     if not len(scene.lights):
         return "No light reaches the surfaces: the scene has no lights and no ambient."
     for index in shown:
-        if (fault := _fault_of_normals(scene.objects[index].mesh)) is not None:
+        mesh = scene.objects[index].mesh
+        if isinstance(mesh, Mesh) and (fault := _fault_of_normals(mesh)) is not None:
             return f"No light reaches the surfaces: the normals of object {index} {fault}."
     tiers = scene.classify()
     if not tiers.weights[shown].any():

@@ -15,16 +15,20 @@ from . import smoothing
 
 
 class Geometry(Value):
-    """What an `Object` draws: a `Mesh`, `Points` or `Lines`."""
+    """What an `Object` draws: a `Mesh`, `Points` or `Lines`.
+
+    Each has (F, 3) `faces`: the vertices that a pixel's "face_id" and "barycentrics" refer to.
+    """
 
     vertices: NDArray[np.floating[Any]]
+    faces: NDArray[np.int32]
     normals: NDArray[np.float32] | None
     colors: NDArray[Any] | None
     uvs: NDArray[np.float32] | None = None
     uvs2: NDArray[np.float32] | None = None
     tangents: NDArray[np.float32] | None = None
+    face_colors: NDArray[Any] | None = None
     _topology: ClassVar[str] = "triangles"
-    _corners: NDArray[np.int32]  # (F, 3): the faces as csrc/scene/mesh.h has them
     _handle: object
     _origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # that the core measures the vertices from
 
@@ -44,7 +48,7 @@ class Geometry(Value):
             self._set(colors=srgb_colors)
 
     def _import(self, arrays: dict[str, NDArray[Any]]) -> None:
-        """Set `_handle`, `_corners` and the arrays."""
+        """Set `_handle` and the arrays."""
         raise NotImplementedError
 
     def _import_from_corner(self, arrays: dict[str, NDArray[Any]]) -> None:
@@ -68,7 +72,7 @@ class Geometry(Value):
 
     def _from_origins(self, shapes: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.float64]]:
         """Return (N, V, 3) vertices as the core would hold each set, and each one's `_origin`."""
-        origins, faces = np.zeros((len(shapes), 3)), self._corners
+        origins, faces = np.zeros((len(shapes), 3)), self.faces
         if len(faces):
             # A few corners are enough to clear nearly every mesh that is not far.
             corners = shapes[:, faces[:: len(faces) // 4 + 1].ravel()].astype(float)

@@ -46,9 +46,7 @@ class Mesh(Geometry):
     """
 
     _fields = (*_CORE_FIELDS, "face_colors")
-    faces: NDArray[np.int32]
     normals: NDArray[np.float32]
-    face_colors: NDArray[Any] | None
     _averages_normals: bool  # it was given none
     _normals_follow: bool = False  # lightpass gave it some, as a shape or the loader does
     _plain_cut: PlainCut | None = None
@@ -81,7 +79,6 @@ class Mesh(Geometry):
     def _import(self, arrays: dict[str, NDArray[Any]]) -> None:
         handle, *views = _engine.mesh(*map(arrays.get, _CORE_FIELDS))
         self._set(**dict(zip(_CORE_FIELDS, views, strict=True)), _handle=handle)
-        self._set(_corners=self.faces)
 
     def _checked_face_colors(self, value: ArrayLike) -> NDArray[Any]:
         if self.colors is not None:

@@ -11,7 +11,7 @@ from .._base import checks
 from .._base.value import Value
 from .._images.texture import Texture, TextureLike, as_texture
 from .geometry import Geometry
-from .materials import Material, PhongMaterial
+from .materials import Material, PhongMaterial, UnlitMaterial
 
 _IDENTITY = checks.frozen(np.eye(4))
 _DEFAULT_MATERIAL = PhongMaterial()
@@ -89,6 +89,11 @@ class Object(Value):
     @property
     def _casts_shadows(self) -> bool:
         return self.cast_shadows and self.mesh._topology == "triangles"
+
+    @property
+    def _is_unlit(self) -> bool:
+        lacks_normals = self.material._needs_normals and self.mesh.normals is None
+        return lacks_normals or isinstance(self.material, UnlitMaterial)
 
     def _look(self, gamma: bool) -> tuple[Any, ...]:
         """Describe all but the transform, as `read_look` in csrc/binding/objects.c expects."""

@@ -355,7 +355,7 @@ class Scene(Value, Displayable):
     def __repr__(self) -> str:
         counts = Counter(triangles=0)
         for item in self.objects:
-            counts[item.mesh._topology] += len(item.mesh._corners)
+            counts[item.mesh._topology] += len(item.mesh.faces)
         faces = ", ".join(f"{count:,} {topology}" for topology, count in counts.items())
         return (
             f"<Scene of {len(self.objects):,} objects, {faces} "

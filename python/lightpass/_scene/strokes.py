@@ -22,9 +22,7 @@ class Strokes(Geometry):
             vertices, faces, normals, None, None, colors, None, self._topology, width
         )
         normals = None if normals is None else kept_normals
-        self._set(
-            _handle=handle, _corners=corners, vertices=vertices, normals=normals, colors=colors
-        )
+        self._set(_handle=handle, faces=corners, vertices=vertices, normals=normals, colors=colors)
 
 
 class Points(Strokes):
@@ -102,8 +100,8 @@ class Lines(Strokes):
             colors=_color_rows(colors, len(rows)),
         )
         self._set(
-            segments=self._corners[:, :2],
-            beside=None if beside is None else self._corners[:, 2],
+            segments=self.faces[:, :2],
+            beside=None if beside is None else self.faces[:, 2],
             _pairs_vertices=segments is None,
         )
 

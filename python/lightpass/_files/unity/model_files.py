@@ -40,12 +40,13 @@ class ModelNode:
 
 
 def read_obj(path: Path, request: Request) -> list[ModelNode]:
-    """Unity makes a mesh of each group, and passes over `o`."""
+    """Unity makes a mesh of each group, and passes over `o`, lines and points."""
     model = obj.read(path, replace(request, split_groups=True))
     groups: dict[str, dict[Surface, list[Mesh]]] = {}
     for item, (group, name) in zip(model.objects, model.sources, strict=True):
-        surfaces = groups.setdefault(group or "default", {})
-        surfaces.setdefault(_obj_surface(name, item.material), []).append(item.mesh)
+        if isinstance(item.mesh, Mesh):
+            surfaces = groups.setdefault(group or "default", {})
+            surfaces.setdefault(_obj_surface(name, item.material), []).append(item.mesh)
     return [
         ModelNode(group, -1, submeshes=[(_joined(meshes), it) for it, meshes in surfaces.items()])
         for group, surfaces in groups.items()
