@@ -20,6 +20,7 @@ from support.showroom import ring_of_lights, showroom
 
 GEOMETRY = ("depth", "normal", "position", "barycentrics", "uv", "albedo", "object_id", "face_id")
 EVERY_BUFFER = ("color", "rgba", "alpha", *GEOMETRY, "add_passes", "terms", "lights", "passes")
+EVERY_BUFFER += ("diffuse", "specular", "costs", "pass_fragments")
 
 
 def decode(png):

@@ -13,6 +13,7 @@ from support.gpus import CRAMPED, emulated, gpu_can_draw, opaque
 
 SEEDS = range(int(os.environ.get("LIGHTPASS_GPU_SEEDS", 12)))
 EVERY_BUFFER = (*hashed.GEOMETRY, "color", "rgba", "alpha", "add_passes", "terms", "unlit")
+EVERY_BUFFER += ("diffuse", "specular", "unsplit", "costs")
 OPAQUE_SCENES = ("tiers", "all_per_pixel", "textured", "shadows", "foggy", "indirect", "dense")
 OPAQUE_SCENES += ("outdoors",)
 

@@ -213,9 +213,12 @@ def studio(make=call, lens="perspective", samples=2):
 def pictures(scene, make=call, threads=2):
     """Return arrays from every way of drawing a scene."""
     out = np.empty((2, scene.height, scene.width, 3), np.uint8)
+    by_object = [item.mesh.vertices for item in scene.objects]
+    frame = scene.capture(*BUFFERS, *IDS, "sh", "costs", threads=threads)
     return [
         make(scene.render, dtype=np.float32, alpha=True, threads=threads),
-        *scene.capture(*BUFFERS, *IDS, "sh", threads=threads).values(),
+        *frame.values(),
+        make(frame.interpolate, values=by_object, background=1.0, threads=threads),
         make(lp.render_batch, scenes=[scene, scene.replace(exposure=2)], out=out, threads=threads),
         scene.classify().weights,
         *_engine.shadow_report(scene._packed(), 0, 0, len(scene.objects)),
@@ -229,7 +232,7 @@ def through_shader(scene, make, threads):
     lens = make(lp.ShaderMaterial, source=_LENS, queue=3000, _Map=_IMAGE, _Sky=_SKY, _Bulge=0.1)
     objects = [*scene.objects[:1], lp.Object(_BALL, lens)]
     scene = make(scene.replace, objects=objects, lights=None, width=7, height=5, time=1.0)
-    return scene.capture("rgba", "object_id", threads=threads).values()
+    return scene.capture("rgba", "object_id", "overdraw", threads=threads).values()
 
 
 def varied(scene, make, threads):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._engine.outputs import COSTS, COUNTS, LAYERED
 from .._engine.tensors import is_on_a_gpu
 from .._inspect import diagnosis
 from .._inspect.classification import COLUMNS, PRINTED_ROWS, Classification
@@ -20,14 +21,14 @@ from .._scene.frame import Frame
 from .._scene.scene import Scene
 from . import markup
 from .chart import tier_chart
-from .grid import picture_grid
+from .grid import picture_grid, room_for
 from .pictures import Picture, heat_map, png_bytes, shrink, to_picture
 from .views import buffer_picture, preview
 
 # The longest side, in pixels, of a picture on its own, of one in a row, and of one in a grid.
 LARGE, _MEDIUM, _SMALL = 768, 288, 176
 _SHEET_COLUMNS = 5
-_MOST_LAYERS = 10  # of "lights" and of "passes"
+_MOST_LAYERS = 10  # of each buffer that has several
 _MOST_STEPS = 15
 
 Bundle = dict[str, Any]
@@ -61,15 +62,21 @@ def batch_bundle(batch: Batch) -> Bundle:
 def frame_bundle(frame: Frame) -> Bundle:
     if frame.batch is not None:  # its first frame stands for all
         return bundle(Frame({n: frame[n][0] for n in frame}, frame.batch[0])) if frame.batch else {}
-    layers = list(_layers(frame))
-    if not layers:
+    stacks = {name: _stack(name, given) for name, given in frame.items() if not is_on_a_gpu(given)}
+    labels = [label for name in stacks for label in _labels(frame, name)]
+    if not labels:
         return {}
-    longest = LARGE if len(layers) == 1 else _MEDIUM if len(layers) <= 3 else _SMALL
+    longest = LARGE if len(labels) == 1 else _MEDIUM if len(labels) <= 3 else _SMALL
     # Skipping most pixels of a large buffer first keeps this quick.
     stride = math.ceil(max(frame.scene.width, frame.scene.height) / (2 * longest))
-    pictures = [buffer_picture(name, b[::stride, ::stride], frame.scene) for name, _, b in layers]
-    labels = [label for _, label, _ in layers]
-    sheet = picture_grid(pictures, labels, columns=_SHEET_COLUMNS, cell_size=longest)
+    pictures = [
+        picture
+        for name, stack in stacks.items()
+        for picture in buffer_picture(name, stack[:, ::stride, ::stride], frame.scene)
+    ]
+    sheet = picture_grid(
+        pictures, labels, columns=_SHEET_COLUMNS, cell_size=longest, label_width=room_for(labels)
+    )
     blank = all((picture == picture[0, 0]).all() for picture in pictures[:1])
     return _picture_bundle(sheet, frame.scene.why_empty() if blank else None)
 
@@ -135,29 +142,31 @@ def _picture_bundle(picture: Picture, cause: str | None) -> Bundle:
     return contents
 
 
-def _layers(frame: Frame) -> Iterator[tuple[str, str, NDArray[Any]]]:
-    """Yield the buffer's name, a label and the values of each picture in a frame's sheet."""
-    for name, given in frame.items():
-        if is_on_a_gpu(given):
-            continue
-        buffer = np.asarray(given)
-        if name not in ("lights", "passes"):
-            yield name, name + _range(name, buffer), buffer
-            continue
-        for index, layer in enumerate(buffer[:_MOST_LAYERS]):
-            if name == "lights":
-                label = f"light {light_label(frame.scene, index)}"
-            else:
-                label = f"add pass {index}" if index else "base pass"
-            if index == _MOST_LAYERS - 1 and len(buffer) > _MOST_LAYERS:
-                label += f" (+{len(buffer) - _MOST_LAYERS:,} more)"
-            yield name, label, layer
+def _stack(name: str, buffer: Any) -> NDArray[Any]:
+    """Return the images that a frame's sheet shows of one buffer. They share a scale."""
+    return np.asarray(buffer)[:_MOST_LAYERS] if name in LAYERED else np.asarray(buffer)[None]
+
+
+def _labels(frame: Frame, name: str) -> Iterator[str]:
+    """Yield a label for each image of that stack."""
+    stack = _stack(name, frame[name])
+    scale, hidden = _range(name, stack), len(frame[name]) - len(stack) if name in LAYERED else 0
+    for index, image in enumerate(stack):
+        if name == "lights":
+            label = f"light {light_label(frame.scene, index)}"
+        elif name in LAYERED:
+            label = f"add pass {index}" if index else "base pass"
+        else:
+            label = name
+        if hidden and index == len(stack) - 1:
+            label += f" (+{hidden:,} more)"
+        yield label + scale + (f"\n{image.sum(dtype=np.int64):,} in all" if name in COSTS else "")
 
 
 def _range(name: str, buffer: NDArray[Any]) -> str:
     """Give the scale of a picture that is stretched to fit."""
-    if name == "add_passes":
-        return f", 0 to {buffer.max()}"
+    if name in COUNTS:
+        return f", 0 to {buffer.max(initial=0):,}"
     if name == "depth" and (finite := np.isfinite(buffer)).any():
         return f", {buffer.min():.3g} to {buffer.max(initial=-np.inf, where=finite):.3g}"
     return ""

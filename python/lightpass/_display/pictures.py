@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from .._engine.outputs import encode
+from .._engine.outputs import COUNTS, encode
 
 type Picture = NDArray[np.uint8]
 
@@ -19,7 +19,7 @@ _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 # The buffers that have false colours of their own, and their channels.
 _FALSE_COLORED = {
-    **dict.fromkeys(("alpha", "depth", "object_id", "face_id", "add_passes"), ()),
+    **dict.fromkeys(("alpha", "depth", "object_id", "face_id", *COUNTS), ()),
     **dict.fromkeys(("normal", "position", "barycentrics"), (3,)),
     "uv": (2,),
 }
@@ -45,7 +45,7 @@ def to_picture(name: str, buffer: ArrayLike, *, gamma: bool = False) -> Picture:
             return _grey(np.where(np.isfinite(values), nearness, 0))
         case "object_id" | "face_id":
             return id_colors(values)
-        case "add_passes":
+        case _ if name in COUNTS:
             return heat_map(values)
         case "normal":
             return _levels((values + 1) / 2 * values.any(axis=-1, keepdims=True))

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 UNLIT_TERMS = ("background", "emission", "ambient", "light_probe", "lightmap", "reflection")
 TERMS = (*UNLIT_TERMS, "main", "add", "vertex", "sh")
 LOBES = ("diffuse", "specular", "unsplit")
-COSTS = ("depth_complexity", "overdraw", "fragments", "lights_reaching")
-COUNTS = (*COSTS, "pass_fragments")
+COSTS = ("depth_complexity", "overdraw", "fragments", "lights_reaching", "pass_fragments")
+COUNTS = ("add_passes", *COSTS)
 LAYERED = ("lights", "passes", "pass_fragments")  # their first axis depends on the scene
-_GROUPS = {"terms": TERMS, "costs": COSTS}
+_GROUPS = {"terms": TERMS, "costs": tuple(name for name in COSTS if name not in LAYERED)}
 
 # Name: (type, trailing shape). Colour images have no fixed type.
 _LAYOUTS: dict[str, tuple[Any, tuple[int, ...]]] = {
@@ -36,7 +36,7 @@ _LAYOUTS: dict[str, tuple[Any, tuple[int, ...]]] = {
     "albedo": (np.float32, (3,)),
     "object_id": (np.int32, ()),
     "face_id": (np.int32, ()),
-    **dict.fromkeys(("add_passes", *COUNTS), (np.int32, ())),
+    **dict.fromkeys(COUNTS, (np.int32, ())),
     **dict.fromkeys((*TERMS, *LOBES, "unlit", "lights", "passes"), (np.float32, (3,))),
 }
 

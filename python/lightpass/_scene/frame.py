@@ -69,7 +69,7 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
     @property
     def totals(self) -> dict[str, Any]:
         """Each captured cost, summed over the image: a number, or one for each frame and pass."""
-        names = [name for name in self if name in outputs.COUNTS]
+        names = [name for name in self if name in outputs.COSTS]
         if not names:
             raise ValueError(f'totals needs costs, as from capture("costs"); got {self!r}')
         sums = {name: np.asarray(self[name]).sum((-2, -1), np.int64) for name in names}

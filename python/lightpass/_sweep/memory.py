@@ -78,6 +78,8 @@ class Memory:
 
 
 def padded(rows: NDArray[Any], layers: int) -> NDArray[Any]:
-    """Append zeros to (points, layers, H, W, 3) until it has at least `layers`."""
+    """Append zeros to (points, layers, ...) until it has at least `layers`."""
     missing = layers - rows.shape[1]
-    return np.pad(rows, ((0, 0), (0, missing), (0, 0), (0, 0), (0, 0))) if missing > 0 else rows
+    return (
+        np.pad(rows, [(0, 0), (0, missing)] + [(0, 0)] * (rows.ndim - 2)) if missing > 0 else rows
+    )

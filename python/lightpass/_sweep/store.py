@@ -244,9 +244,9 @@ class Store:
         for key, array in self._arrays.items():
             parts = [done.arrays[key] for done in results]
             if self.variables[key].layered:
-                layers = max(array.shape[-4], *(rows.shape[1] for rows in parts))
-                if layers > array.shape[-4]:
-                    array.resize((*self._placement.shape, layers, *array.shape[-3:]))
+                layers = max(array.shape[self._axes], *(rows.shape[1] for rows in parts))
+                if layers > array.shape[self._axes]:
+                    array.resize((*self._placement.shape, layers, *self.variables[key].shape[1:]))
                 parts = [padded(rows, layers) for rows in parts]
             rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
             rows = rows.astype(self.variables[key].dtype, copy=False)
