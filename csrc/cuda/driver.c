@@ -1,7 +1,7 @@
 #include "cuda/driver.h"
 
+#include "cuda/layers.h"
 #include "cuda/passes.h"
-#include "cuda/pictures.h"
 #include "cuda/residents.h"
 #include "platform/shelf.h"
 
@@ -18,9 +18,6 @@ static const char *refusal(const Objects *objects) {
         const Material *material = objects->items[k].material;
         if (material->model > MODEL_STANDARD)
             return "the GPU cannot draw custom or shader materials yet; use device='cpu'";
-        if (material_is_blended(material))
-            return "the GPU cannot draw blended materials yet; use device='cpu', or an alpha_mode "
-                   "of 'opaque' or 'cutout'";
     }
     return NULL;
 }
@@ -90,10 +87,12 @@ static void place_frames(void *context, size_t begin, size_t end, int worker) {
         Picture *picture = &piece->pictures[k];
         Camera camera = scene->camera;
         camera.samples = piece->is_at_centers ? 1 : camera.samples;
-        if (picture_begin(picture, scene->objects, &camera, inner.task,
-                          &piece->arenas[worker].for_piece) &&
-            parallel_ranges(inner, scene->objects->count, OBJECTS_PER_JOB, place_objects, picture))
-            picture_finish(picture);
+        Arena *arena = &piece->arenas[worker].for_piece;
+        if (!picture_begin(picture, scene->objects, &camera, inner.task, arena) ||
+            !parallel_ranges(inner, scene->objects->count, OBJECTS_PER_JOB, place_objects, picture))
+            return;
+        picture_finish(picture);
+        plan_layers(&piece->layers[k], picture, scene, inner.task, arena);
     }
 }
 
@@ -126,10 +125,6 @@ static bool for_each_frame(Piece *piece, RangeJob *job) {
     return parallel_ranges(outer, piece->count, grain_for(outer, piece->count), job, piece);
 }
 
-static size_t picture_samples(const Picture *picture) {
-    return (size_t)picture->view.size[0] * picture->view.size[1] * picture->view.samples;
-}
-
 static bool draw_visibility(Piece *piece) {
     if (!for_each_frame(piece, place_frames))
         return false;
@@ -141,7 +136,7 @@ static bool draw_visibility(Piece *piece) {
     if (!samples || !gpu_fill(piece->gpu, samples, 0, 2 * total))
         return false;
     for (size_t k = 0; k < piece->count; samples += picture_samples(&piece->pictures[k++]))
-        piece->pictures[k].samples = samples;
+        piece->pictures[k].samples = piece->layers[k].samples = samples;
     return rasterize_pictures(piece, piece->pictures, piece->count, false);
 }
 
@@ -168,6 +163,7 @@ static bool draw_piece(Piece *piece) {
     piece->frames = task_allocate(task, &piece->arenas->for_piece, sizeof(GpuFrame) * piece->count);
     piece->pictures =
         task_allocate(task, &piece->arenas->for_piece, sizeof(Picture) * piece->count);
+    piece->layers = task_allocate(task, &piece->arenas->for_piece, sizeof(Picture) * piece->count);
     piece->group_drawn = -1;
     piece->is_at_centers = !has_outputs(piece->batch, true);
     if (!draw_visibility(piece) || !for_each_frame(piece, light_frames) ||
@@ -193,12 +189,14 @@ static void give_back_arenas(WorkerArenas *arenas, int used) {
     for (int k = 0; k < used; k++) {
         arena_trim(&arenas[k].for_piece);
         arena_trim(&arenas[k].for_pass);
+        arena_trim(&arenas[k].for_staging);
     }
     if (shelf_put(&spare_arenas, arenas))
         return;
     for (int k = 0; k < MAX_THREADS; k++) {
         arena_free(&arenas[k].for_piece);
         arena_free(&arenas[k].for_pass);
+        arena_free(&arenas[k].for_staging);
     }
     memory_free(arenas);
 }

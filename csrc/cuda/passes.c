@@ -1,6 +1,8 @@
 #include "cuda/passes.h"
 
+#include "cuda/layers.h"
 #include "cuda/mirror.h"
+#include "cuda/screens.h"
 #include "cuda/shadows.h"
 
 enum { OBJECTS_PER_JOB = 256 };
@@ -17,6 +19,8 @@ typedef struct {
     Teams teams;
     Writer *writers;
     PixelJob job;
+    bool has_layers;
+    Layering layering;
 } Pass;
 
 static size_t pixel_count(const Piece *piece) {
@@ -29,6 +33,7 @@ static uint32_t object_features(const Object *object, const ObjectLighting *plan
         plan->needs & NEED_DERIVATIVES || object->mesh->attributes[ATTRIBUTE_COLOR];
     return (material->model == MODEL_PHONG ? FEATURE_PHONG : 0) |
            (material->model == MODEL_STANDARD ? FEATURE_STANDARD : 0) |
+           (material_is_blended(material) ? FEATURE_BLENDING : 0) |
            (has_textures ? FEATURE_TEXTURES : 0) | (plan->demoted ? FEATURE_DEMOTED_LIGHTS : 0);
 }
 
@@ -56,7 +61,8 @@ static void plan_frames(void *context, size_t begin, size_t end, int worker) {
             takes_part(frame, pass->group) &&
             lighting_plan(&frame->lighting, piece->pictures[k].draws, pass->output->selection,
                           pass->group, pass->teams.inner, &piece->arenas[worker].for_pass);
-        frame->features = is_planned ? frame_features(frame, &piece->pictures[k]) : 0;
+        frame->features = frame->layer_features =
+            is_planned ? frame_features(frame, &piece->pictures[k]) : 0;
     }
 }
 
@@ -65,27 +71,33 @@ typedef struct {
     const Picture *picture;
     Writer *writers;
     const FramePass *mirrored;
+    const StagedScene *staged; /* or NULL */
 } ObjectList;
 
 static void write_objects(void *context, size_t begin, size_t end, int worker) {
     const ObjectList *list = context;
     const Objects *objects = list->picture->objects;
     Writer *writer = &list->writers[worker];
-    uint32_t features = 0;
+    uint32_t features = 0, layer_features = 0;
     for (size_t k = begin; k < end; k++) {
         const uint32_t index = list->picture->drawn[k];
         const Object *object = &objects->items[index];
         DrawnObject drawn = {mirror_plan(writer, &list->frame->lighting.objects[index]),
                              mirror_object(writer, object),
                              mirror_mesh(writer, object->mesh, ATTRIBUTE_COUNT),
-                             mirror_material(writer, object->material), .index = index};
-        features |= object_features(object, &drawn.plan);
+                             mirror_material(writer, object->material),
+                             .index = list->staged ? list->staged->sources[index] : index};
+        const uint32_t own = object_features(object, &drawn.plan);
+        const bool is_layer = draw_is_blended(&list->picture->draws[index]);
+        features |= !is_layer || object->may_be_solid ? own : 0;
+        layer_features |= is_layer ? own : 0;
         map_to_eye(&list->picture->viewpoint, &object->world_from_object, drawn.eye_from_object);
         write_at(writer, list->mirrored->objects + k, &drawn, sizeof drawn);
         write_at(writer, list->mirrored->first_triangles + k, &objects->first_triangle[index],
                  sizeof(int32_t));
     }
     list->frame->features |= features;
+    list->frame->layer_features |= layer_features;
 }
 
 static FramePass mirror_frame(const Pass *pass, size_t index, Writer *writer) {
@@ -105,7 +117,12 @@ static FramePass mirror_frame(const Pass *pass, size_t index, Writer *writer) {
         .is_last = pass->group == frame->groups.last,
     };
     memcpy(mirrored.sample_offsets, picture->view.sample_offsets, sizeof mirrored.sample_offsets);
-    ObjectList list = {frame, picture, writer, &mirrored};
+    if ((mirrored.has_depth_texture = pass->piece->depth_textures)) {
+        const Screen depth = mirror_depth_screen(writer, pass->piece, index);
+        mirrored.screens = put(writer, &depth, sizeof depth);
+    }
+    ObjectList list = {frame, picture, writer, &mirrored,
+                       pass->piece->staged ? &pass->piece->staged[index] : NULL};
     parallel_ranges(pass->teams.inner, picture->draw_count, OBJECTS_PER_JOB, write_objects, &list);
     return mirrored;
 }
@@ -114,9 +131,11 @@ static void write_frames(void *context, size_t begin, size_t end, int worker) {
     const Pass *pass = context;
     Writer *writer = &pass->writers[worker];
     for (size_t k = begin; k < end; k++) {
-        const FramePass mirrored = takes_part(&pass->piece->frames[pass->first + k], pass->group)
-                                       ? mirror_frame(pass, pass->first + k, writer)
-                                       : (FramePass){0};
+        FramePass mirrored = takes_part(&pass->piece->frames[pass->first + k], pass->group)
+                                 ? mirror_frame(pass, pass->first + k, writer)
+                                 : (FramePass){0};
+        if (pass->has_layers)
+            layering_write(&pass->layering, pass->first + k, writer, &mirrored);
         write_at(writer, pass->job.frames + k, &mirrored, sizeof mirrored);
     }
 }
@@ -132,27 +151,53 @@ static void write_job(Writer *writers, void *context) {
     pass->writers = writers;
     pass->job.frames = reserve(writers, sizeof(FramePass) * (pass->end - pass->first));
     for_each_frame(pass, write_frames);
+    if (pass->has_layers)
+        rasterizing_write(writers, &pass->layering.listing);
+}
+
+/* It may leave the last frames to another pass. */
+static bool begin_layers(Pass *pass) {
+    pass->has_layers = false;
+    for (size_t k = pass->first; k < pass->end; k++)
+        pass->has_layers |= pass->piece->pictures[k].layer_count > 0;
+    if (!pass->has_layers)
+        return true;
+    const bool is_begun = layering_begin(&pass->layering, pass->piece, pass->first, pass->end,
+                                         output_is_shaded(pass->output));
+    pass->end = pass->first + pass->layering.listing.count;
+    return is_begun;
+}
+
+static bool launch_pass(Pass *pass) {
+    enum { LABEL_FEATURES = FEATURE_TEXTURES | FEATURE_ORTHOGRAPHIC };
+    const Piece *piece = pass->piece;
+    const bool is_shaded = output_is_shaded(pass->output);
+    uint32_t features = 0, layer_features = 0;
+    for (size_t k = pass->first; k < pass->end; k++) {
+        features |= piece->frames[k].features;
+        layer_features |= piece->frames[k].layer_features;
+    }
+    if (!is_shaded) {
+        features &= LABEL_FEATURES;
+        layer_features &= LABEL_FEATURES | FEATURE_BLENDING;
+    }
+    if (pass->has_layers)
+        return layering_draw(&pass->layering, &pass->job, features, layer_features);
+    const uint32_t size[3] = {pass->job.width, pass->job.height,
+                              (uint32_t)(pass->end - pass->first)};
+    return launch_on_pixels(piece->gpu, is_shaded ? KERNEL_SHADE_PIXELS : KERNEL_DESCRIBE_PIXELS,
+                            features, size, &pass->job);
 }
 
 static bool run_pass(Pass *pass) {
-    /* A warp is 8x4 pixels, which share more triangles and lights than a row does. */
-    static const uint32_t BLOCK[2] = {8, BLOCK_THREADS / 8};
     Piece *piece = pass->piece;
     reset_pass_arenas(piece);
-    pass->teams = teams_for(piece->team, pass->end - pass->first);
-    if (!for_each_frame(pass, plan_frames) ||
-        !upload(piece->gpu, piece->team, &piece->arenas->for_pass, write_job, pass))
+    if (!begin_layers(pass))
         return false;
-    uint32_t features = 0;
-    for (size_t k = pass->first; k < pass->end; k++)
-        features |= piece->frames[k].features;
-    const uint32_t threads[3] = {pass->job.width, pass->job.height,
-                                 (uint32_t)(pass->end - pass->first)};
-    return output_is_shaded(pass->output)
-               ? gpu_launch(piece->gpu, KERNEL_SHADE_PIXELS, features, threads, BLOCK, &pass->job)
-               : gpu_launch(piece->gpu, KERNEL_DESCRIBE_PIXELS,
-                            features & (FEATURE_TEXTURES | FEATURE_ORTHOGRAPHIC), threads, BLOCK,
-                            &pass->job);
+    pass->teams = teams_for(piece->team, pass->end - pass->first);
+    return for_each_frame(pass, plan_frames) &&
+           upload(piece->gpu, piece->team, &piece->arenas->for_pass, write_job, pass) &&
+           launch_pass(pass);
 }
 
 /* Returns the last group that any frame needs a pass for. */

@@ -16,33 +16,26 @@ bool picture_begin(Picture *picture, const Objects *objects, const Camera *camer
     return picture->draws && picture->drawn;
 }
 
+static bool has_alpha_test(const Picture *picture, uint32_t object) {
+    const BlendMode mode = picture->draws[object].blend_mode;
+    return !picture->is_layers &&
+           (mode == BLEND_CUTOUT ||
+            (mode != BLEND_OPAQUE && picture->objects->items[object].may_be_solid));
+}
+
 void picture_finish(Picture *picture) {
     picture->features = picture->view.samples > 1 ? FEATURE_MULTISAMPLING : 0;
     for (uint32_t k = 0; k < picture->objects->count; k++) {
         const Draw *draw = &picture->draws[k];
         if (!draw->mesh)
             continue;
-        picture->first_faces[picture->draw_count] = picture->face_count;
-        picture->drawn[picture->draw_count++] = k;
-        picture->face_count +=
-            picture->objects->first_triangle[k + 1] - picture->objects->first_triangle[k];
-        picture->features |= draw->blend_mode == BLEND_CUTOUT ? CUTOUT_FEATURES : 0;
+        const bool blends = draw_is_blended(draw), is_tested = has_alpha_test(picture, k);
+        picture_add(picture, k, !blends || is_tested);
+        picture->layer_count += blends;
+        if (is_tested)
+            picture->features |= CUTOUT_FEATURES | (blends ? FEATURE_BLENDING : 0);
     }
 }
-
-/* Where a picture's draws and faces start among all of a job's. */
-typedef struct {
-    uint32_t draw, face;
-} Start;
-
-typedef struct {
-    const Picture *pictures;
-    size_t count;
-    Start *starts;
-    Teams teams;
-    Writer *writers;
-    RasterJob job;
-} Rasterizing;
 
 typedef struct {
     const Picture *picture;
@@ -56,13 +49,14 @@ typedef struct {
 static void write_draws(void *context, size_t begin, size_t end, int worker) {
     const DrawList *list = context;
     const Picture *picture = list->picture;
+    const DrawOrder *order = &picture->schedule.order;
     Writer *writer = &list->writers[worker];
     for (size_t k = begin; k < end; k++) {
         const uint32_t index = picture->drawn[k];
         const Object *object = &picture->objects->items[index];
         RasterDraw draw = {picture->draws[index], picture->objects->first_triangle[index],
-                           list->target};
-        draw.cutout = draw.draw.blend_mode == BLEND_CUTOUT ? mirror_object(writer, object) : NULL;
+                           order->count ? order->turns[order->rank[index]] : 0, list->target};
+        draw.cutout = has_alpha_test(picture, index) ? mirror_object(writer, object) : NULL;
         /* Never its clustered twin. */
         draw.draw.mesh = mirror_mesh(writer, object->mesh, draw.cutout ? ATTRIBUTE_COUNT : 1);
         const uint32_t first_face = list->first_face + picture->first_faces[k];
@@ -77,7 +71,8 @@ static void write_pictures(void *context, size_t begin, size_t end, int worker) 
     for (size_t p = begin; p < end; p++) {
         const Picture *picture = &work->pictures[p];
         const Start start = work->starts[p];
-        const RasterTarget target = {picture->view, picture->viewpoint, picture->samples};
+        const RasterTarget target = {picture->view, picture->viewpoint, picture->samples,
+                                     (uint32_t)p, picture->turns};
         DrawList list = {picture,
                          writer,
                          put(writer, &target, sizeof target),
@@ -88,8 +83,8 @@ static void write_pictures(void *context, size_t begin, size_t end, int worker) 
     }
 }
 
-static void write_job(Writer *writers, void *context) {
-    Rasterizing *work = context;
+void rasterizing_write(Writer *writers, void *rasterizing) {
+    Rasterizing *work = rasterizing;
     RasterJob *job = &work->job;
     work->writers = writers;
     job->queue.counts = put(writers, &(QueueCounts){0}, sizeof(QueueCounts));
@@ -113,42 +108,46 @@ static bool make_queue(Gpu *gpu, RegionQueue *queue) {
     return true;
 }
 
-/* Takes as many of `count` pictures as one job can number the faces of. Returns their features. */
-static uint32_t take_pictures(Rasterizing *work, size_t count) {
+bool rasterizing_begin(Rasterizing *work, const Piece *piece, const Picture *pictures,
+                       size_t count) {
+    Gpu *gpu = piece->gpu;
+    *work = (Rasterizing){
+        pictures, .teams = teams_for(piece->team, count),
+        .starts = task_allocate(gpu->task, &piece->arenas->for_pass, sizeof(Start) * count),
+        .job = {gpu->is_cancelled, .region_warps = gpu->sizes.warps}};
     RasterJob *job = &work->job;
-    uint32_t features = 0;
-    for (; work->count < count; work->count++) {
-        const Picture *picture = &work->pictures[work->count];
+    for (; work->starts && work->count < count; work->count++) {
+        const Picture *picture = &pictures[work->count];
         if (picture->face_count > INT32_MAX - job->face_count)
             break;
         work->starts[work->count] = (Start){job->draw_count, job->face_count};
         job->draw_count += picture->draw_count;
         job->face_count += picture->face_count;
-        features |= picture->features;
+        work->features |= picture->features;
     }
-    return features;
+    return work->starts && (!job->face_count || make_queue(gpu, &job->queue));
+}
+
+bool rasterizing_launch(Gpu *gpu, Rasterizing *work) {
+    static const uint32_t BLOCK[2] = {BLOCK_THREADS, 1};
+    RasterJob *job = &work->job;
+    const uint32_t faces[3] = {job->face_count, 1, 1},
+                   warps[3] = {job->region_warps * WARP_SIZE, 1, 1};
+    return !job->face_count ||
+           (gpu_launch(gpu, KERNEL_DRAW_FACES, work->features, faces, BLOCK, job) &&
+            gpu_launch(gpu, KERNEL_DRAW_REGIONS, work->features, warps, BLOCK, job));
 }
 
 bool rasterize_pictures(const Piece *piece, const Picture *pictures, size_t count, bool is_shadow) {
-    static const uint32_t BLOCK[2] = {BLOCK_THREADS, 1};
-    Gpu *gpu = piece->gpu;
-    Arena *arena = &piece->arenas->for_pass;
-    Start *starts = task_allocate(gpu->task, arena, sizeof *starts * count);
-    while (starts && count > 0) {
-        Rasterizing work = {
-            pictures, 0, starts, teams_for(piece->team, count),
-            .job = {gpu->is_cancelled, .is_shadow = is_shadow, .region_warps = gpu->sizes.warps}};
-        RasterJob *job = &work.job;
-        const uint32_t features = take_pictures(&work, count);
-        const uint32_t faces[3] = {job->face_count, 1, 1},
-                       warps[3] = {job->region_warps * WARP_SIZE, 1, 1};
-        if (job->face_count &&
-            !(make_queue(gpu, &job->queue) && upload(gpu, piece->team, arena, write_job, &work) &&
-              gpu_launch(gpu, KERNEL_DRAW_FACES, features, faces, BLOCK, job) &&
-              gpu_launch(gpu, KERNEL_DRAW_REGIONS, features, warps, BLOCK, job)))
+    Rasterizing work;
+    for (size_t first = 0; first < count; first += work.count) {
+        if (!rasterizing_begin(&work, piece, pictures + first, count - first))
             return false;
-        pictures += work.count;
-        count -= work.count;
+        work.job.is_shadow = is_shadow;
+        if (work.job.face_count &&
+            !(upload(piece->gpu, piece->team, &piece->arenas->for_pass, rasterizing_write, &work) &&
+              rasterizing_launch(piece->gpu, &work)))
+            return false;
     }
-    return starts;
+    return true;
 }

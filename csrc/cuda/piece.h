@@ -2,7 +2,9 @@
  * with the CPU's own code while the GPU works on the piece before. */
 #pragma once
 
+#include "cuda/schedule.h"
 #include "frame/kernels.h"
+#include "frame/staging.h"
 #include "lights/shadow_plan.h"
 #include "platform/gpu.h"
 
@@ -18,19 +20,25 @@ typedef struct {
     uint32_t *first_faces; /* of each of those, as if their faces lay end to end */
     uint32_t features;     /* that its faces need */
     uint32_t face_count;
+    uint32_t layer_count; /* of the draws, those that are blended or ordered */
+
+    /* In a picture of a frame's layers: */
+    bool is_layers;
+    Schedule schedule; /* empty unless the frame is staged */
+    const Turn *turns; /* on the GPU, for the pass in hand */
 } Picture;
 
 typedef struct {
     const Scene *scene;
     Lighting lighting;
     ShadowPlan shadows;
-    GroupPasses groups;   /* for the output in hand */
-    atomic_uint features; /* that the pass in hand needs */
+    GroupPasses groups;                   /* for the output in hand */
+    atomic_uint features, layer_features; /* that the pass in hand needs for each kind of surface */
 } GpuFrame;
 
 typedef struct {
     _Alignas(CACHE_LINE) Arena for_piece;
-    Arena for_pass;
+    Arena for_pass, for_staging;
 } WorkerArenas;
 
 typedef struct {
@@ -38,12 +46,26 @@ typedef struct {
     const Batch *batch;
     size_t first, count;
     GpuFrame *frames;
-    Picture *pictures;  /* one for each */
-    bool is_at_centers; /* the pictures have one sample, as the geometry buffers need */
+    Picture *pictures, *layers; /* one for each; the second has the blended and ordered draws */
+    bool is_at_centers;         /* the pictures have one sample, as the geometry buffers need */
     Team team;
     WorkerArenas *arenas; /* one per worker */
     int group_drawn;      /* whose shadow maps are on the GPU for every frame, or -1 */
+
+    /* If the scenes are staged: */
+    const StagedScene *staged;
+    float *depth_textures; /* each frame's texels on the GPU, or NULL */
 } Piece;
+
+INLINE size_t picture_samples(const Picture *picture) {
+    return (size_t)picture->view.size[0] * picture->view.size[1] * picture->view.samples;
+}
+
+/* A warp is 8x4 pixels, which share more triangles and lights than a row does. */
+INLINE bool launch_on_pixels(Gpu *gpu, DeviceKernel kernel, uint32_t features,
+                             const uint32_t size[3], void *job) {
+    return gpu_launch(gpu, kernel, features, size, (uint32_t[]){8, BLOCK_THREADS / 8}, job);
+}
 
 /* The threads share out many items, or else all work on each in turn. Either way, the sum of a
  * worker's numbers in the two teams is its own. */

@@ -7,6 +7,7 @@
 
 INLINE uint64_t shared_add(uint64_t *sum, uint64_t value) { return atomicAdd(sum, value); }
 INLINE void shared_max(uint64_t *most, uint64_t value) { atomicMax(most, value); }
+INLINE uint32_t shared_swap(uint32_t *word, uint32_t value) { return atomicExch(word, value); }
 
 /* Floats sort as their bits do, but backward if negative. */
 INLINE void shared_max_float(float *most, float value) {
@@ -21,5 +22,11 @@ INLINE void shared_max_float(float *most, float value) {
 INLINE uint64_t shared_add(uint64_t *sum, uint64_t value) { return (*sum += value) - value; }
 INLINE void shared_max(uint64_t *most, uint64_t value) { *most = MAX(value, *most); }
 INLINE void shared_max_float(float *most, float value) { *most = MAX(value, *most); }
+
+INLINE uint32_t shared_swap(uint32_t *word, uint32_t value) {
+    const uint32_t before = *word;
+    *word = value;
+    return before;
+}
 
 #endif

@@ -25,5 +25,7 @@
 #include "shade/surface.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
+#include "device/blend.h"
 #include "device/pixels.h"
 #include "device/rasterize.h"
+#include "device/screen_copies.h"

@@ -1,51 +1,17 @@
-/* One thread takes each pixel from the visibility buffer to the output. */
+/* One thread takes each pixel from the visibility buffer to the output, or to the canvas. */
 #pragma once
 
-#include "device/coverage.h"
-#include "materials/forward.h"
+#include "device/canvas.h"
 #include "materials/geometry_buffers.h"
 #include "shade/environment.h"
 
-_Static_assert(sizeof(LightSphere) == sizeof(LightSpheres), "the host writes these");
-
-INLINE int32_t packed_pixel(Thread thread) { return (int32_t)(thread.y << 16 | thread.x); }
-
-INLINE int sample_count(const FramePass *frame) {
-    return USES(FEATURE_MULTISAMPLING) ? frame->samples : 1;
-}
-
-/* Makes a batch of one fragment, and returns its object. */
-INLINE const DrawnObject *begin_fragment(Shading *s, const FramePass *frame, int32_t pixel,
-                                         int32_t triangle) {
-    const uint32_t owner = find_owner(frame->first_triangles, frame->object_count, triangle);
-    const DrawnObject *drawn = &frame->objects[owner];
-    Fragments *f = &s->fragments;
-    s->lighting = &frame->lighting;
-    s->plan = &drawn->plan;
-    s->material = drawn->material;
-    fragments_set_viewpoint(f, &frame->lighting.viewpoint);
-    fragments_set_mesh(f, drawn->object, drawn->mesh);
-    UNROLLED for (int k = 0; k < 12; k++) f->eye_from_object[k / 4][k % 4] =
-        drawn->eye_from_object[k / 4][k % 4];
-    f->pixel[0] = pixel;
-    f->face[0] = triangle - frame->first_triangles[owner];
-    fragments_close(f, 1);
-    return drawn;
-}
-
-/* `covered` has a bit for each sample that shows the triangle. */
 INLINE vfloat3 shade_triangle(const FramePass *frame, int32_t pixel, int32_t triangle,
                               uint32_t covered) {
     Shading s;
-    Fragments *f = &s.fragments;
     begin_fragment(&s, frame, pixel, triangle);
-    f->slack = slack_for_samples(sample_count(frame));
-    if (bit_count(covered) < sample_count(frame) && s.plan->needs & NEED_ANCHORS) {
-        f->has_anchors = true;
-        f->anchor[0] = sample_anchor(frame->sample_offsets[first_bit(covered)]);
-    }
+    anchor_fragment(&s, frame, covered);
     forward_shade(&s);
-    return f->color[0];
+    return s.fragments.color[0];
 }
 
 INLINE vfloat3 shade_background(const PixelJob *job, const Lighting *lighting, int32_t pixel) {
@@ -59,11 +25,10 @@ INLINE vfloat3 shade_background(const PixelJob *job, const Lighting *lighting, i
     return ray;
 }
 
-/* Shades each triangle in a pixel once. Returns the mean of the samples, with their coverage. */
-INLINE vfloat4 shade_samples(const PixelJob *job, const FramePass *frame, int32_t pixel,
-                             const VisibleSample *visible) {
+/* Shades each triangle in a pixel once. Returns a bit for each sample that shows one. */
+INLINE uint32_t shade_samples(const PixelJob *job, const FramePass *frame, int32_t pixel,
+                              const VisibleSample *visible, vfloat colors[3][MAX_SAMPLES]) {
     const int samples = sample_count(frame);
-    vfloat colors[3][MAX_SAMPLES] = {{0}};
     uint32_t left = (1u << samples) - 1, opaque = 0;
     do {
         const int first = samples == 1 ? 0 : first_bit(left);
@@ -81,57 +46,68 @@ INLINE vfloat4 shade_samples(const PixelJob *job, const FramePass *frame, int32_
         }
         left ^= covered;
     } while (left);
-    const float alpha = (float)bit_count(opaque) / (float)samples;
-    if (samples == 1)
-        return (vfloat4){colors[0][0], colors[1][0], colors[2][0], alpha};
-    return (vfloat4){mean_of_samples(colors[0], 1, samples), mean_of_samples(colors[1], 1, samples),
-                     mean_of_samples(colors[2], 1, samples), alpha};
+    return opaque;
 }
 
-INLINE void store_pixel(const Output *output, const FramePass *frame, size_t at, vfloat4 value) {
-    const int channels = output->channels;
-    if (output->is_uint8) {
-        const vint levels = channels == 4 ? encode_rgba(frame->encoding, value)
-                                          : encode_rgb(frame->encoding, xyz(value));
-        uint8_t *out = (uint8_t *)frame->pixels + at * channels;
-        UNROLLED for (int k = 0; k < 4; k++) {
-            if (k < channels)
-                out[k] = (uint8_t)(levels >> 8 * k);
-        }
-        return;
-    }
-    const vfloat words[4] = {output->kind == OUTPUT_ALPHA ? value.w : value.x, value.y, value.z,
-                             value.w};
-    float *out = (float *)frame->pixels + at * channels;
-    UNROLLED for (int k = 0; k < 4; k++) {
-        if (k < channels)
-            out[k] = output_holds_integers(output) ? words[k] : canonical(words[k]);
+INLINE void paint_canvas(CanvasSample *canvas, int samples, vfloat colors[3][MAX_SAMPLES],
+                         uint32_t opaque) {
+    UNROLLED for (int s = 0; s < MAX_SAMPLES; s++) {
+        if (s < samples)
+            canvas[s] = (CanvasSample){{colors[0][s], colors[1][s], colors[2][s]},
+                                       (float)(opaque >> s & 1)};
     }
 }
 
 INLINE void shade_pixels(const PixelJob *job, Thread thread) {
-    const FramePass *frame = &job->frames[thread.z];
-    if (thread.x >= job->width || thread.y >= job->height || !frame->visible)
+    if (!find_pixel(job, &thread) || !job->frames[thread.z].visible)
         return;
+    const FramePass *frame = &job->frames[thread.z];
+    const int samples = sample_count(frame);
     const size_t at = (size_t)thread.y * job->width + thread.x;
-    vfloat4 color =
-        shade_samples(job, frame, packed_pixel(thread), frame->visible + at * sample_count(frame));
-    if (USES(FEATURE_SHADOWS) && frame->sum) {
-        float *sum = frame->sum + 3 * at;
-        if (!frame->is_first)
-            color = (vfloat4){sum[0] + color.x, sum[1] + color.y, sum[2] + color.z, color.w};
-        store_rows3(sum, xyz(color), 1);
+    vfloat colors[3][MAX_SAMPLES] = {{0}};
+    const uint32_t opaque =
+        shade_samples(job, frame, packed_pixel(thread), frame->visible + at * samples, colors);
+    if (USES(FEATURE_LAYERS) && uses_canvas(job, thread)) {
+        paint_canvas(frame->layers.canvas + at * samples, samples, colors, opaque);
+        return;
     }
-    if (frame->is_last)
-        store_pixel(&job->output, frame, at, color);
+    const vfloat4 mean = {resolve(colors[0], 1, samples), resolve(colors[1], 1, samples),
+                          resolve(colors[2], 1, samples),
+                          (float)bit_count(opaque) / (float)samples};
+    finish_pixel(job, frame, at, mean, false);
+}
+
+/* The nearest layer that is opaque enough to be labelled, or else the visible triangle. */
+INLINE int32_t labelled_triangle(const PixelJob *job, Thread thread, VisibleSample visible) {
+    const FramePass *frame = &job->frames[thread.z];
+    const LayerLists *lists = &job->lists;
+    const float held = visible_depth(frame, visible);
+    int32_t triangle = visible_triangle(visible);
+    uint64_t nearest = 0;
+    uint32_t steps = 0;
+    for (uint32_t layer = *list_head(lists, thread); layer && !is_abandoned(job, &steps);
+         layer = lists->next[layer]) {
+        const uint64_t place = place_in_order(order_by(lists, lists->depths), layer);
+        if (place < nearest || !layer_shows(frame, lists, layer, 0, visible, held))
+            continue;
+        Shading s;
+        begin_fragment(&s, frame, packed_pixel(thread), lists->triangles[layer]);
+        s.fragments.slack = slack_for_samples(1);
+        find_tested_alpha(&s.fragments, false, frame->encoding.gamma);
+        if (is_opaque_enough(&s.fragments, 0, true))
+            nearest = place, triangle = lists->triangles[layer];
+    }
+    return triangle;
 }
 
 INLINE void describe_pixels(const PixelJob *job, Thread thread) {
-    const FramePass *frame = &job->frames[thread.z];
-    if (thread.x >= job->width || thread.y >= job->height)
+    if (!find_pixel(job, &thread))
         return;
+    const FramePass *frame = &job->frames[thread.z];
     const size_t at = (size_t)thread.y * job->width + thread.x;
-    const int32_t triangle = visible_triangle(frame->visible[at]);
+    const int32_t triangle = USES(FEATURE_LAYERS)
+                                 ? labelled_triangle(job, thread, frame->visible[at])
+                                 : visible_triangle(frame->visible[at]);
     vfloat3 value = uncovered_value(job->output.kind);
     if (triangle != NO_TRIANGLE) {
         Shading s;

@@ -8,7 +8,7 @@
 enum { MOST_SAMPLES_FOR_A_THREAD = 128, WARP_COLUMNS = 8 };
 
 /* The part of a region that is `lane`'s, of a group of threads that is so many columns and rows. */
-INLINE void draw_region(const QueuedTriangle *queued, bool is_shadow, uint32_t region,
+INLINE void draw_region(const RasterJob *job, const QueuedTriangle *queued, uint32_t region,
                         uint32_t lane, int columns, int rows) {
     const Triangles *t = &queued->t;
     const uint32_t across = regions_along(t, 0), place[2] = {region % across, region / across};
@@ -25,29 +25,49 @@ INLINE void draw_region(const QueuedTriangle *queued, bool is_shadow, uint32_t r
     if (grid.low[0] > grid.high[0] || grid.low[1] > grid.high[1])
         return;
     if (is_small)
-        scan_triangle(queued->draw, queued->face, t, is_shadow, true, grid);
+        scan_triangle(job, queued->draw, queued->face, t, true, grid);
     else
-        scan_triangle(queued->draw, queued->face, t, is_shadow, false, grid);
+        scan_triangle(job, queued->draw, queued->face, t, false, grid);
 }
 
-static OUT_OF_LINE void draw_unqueued(QueuedTriangle triangle, bool is_shadow) {
+static OUT_OF_LINE void draw_unqueued(const RasterJob *job, QueuedTriangle triangle) {
     for (uint32_t region = 0; region < region_count(&triangle.t); region++)
-        draw_region(&triangle, is_shadow, region, 0, 1, 1);
+        draw_region(job, &triangle, region, 0, 1, 1);
 }
 
 INLINE void pass_on(const RasterJob *job, const RasterDraw *draw, int32_t face,
                     const Triangles *t) {
     if (!enqueue(&job->queue, draw, face, t))
-        draw_unqueued((QueuedTriangle){draw, face, *t}, job->is_shadow);
+        draw_unqueued(job, (QueuedTriangle){draw, face, *t});
 }
 
-static OUT_OF_LINE void draw_clipped(RasterJob job, const RasterDraw *draw, int32_t face) {
+/* Layers are listed a stage and a few frames at a time. */
+INLINE bool is_due_in_job(const RasterJob *job, const RasterDraw *draw) {
+    const Scissor *scissor = &job->lists.scissor;
+    return !USES(FEATURE_LAYERS) ||
+           (draw->target->frame - scissor->first[2] < scissor->size[2] &&
+            (!USES(FEATURE_ORDERED) || draw->target->turns[draw->turn].stage == job->lists.stage));
+}
+
+/* Returns whether any of the triangle's box is left. */
+INLINE bool cut_to_scissor(const RasterJob *job, Triangles *t) {
+    if (!USES(FEATURE_LAYERS))
+        return true;
+    const Scissor *scissor = &job->lists.scissor;
+    UNROLLED for (int axis = 0; axis < 2; axis++) {
+        t->low[axis] = imax(t->low[axis], (int)scissor->first[axis]);
+        t->high[axis] = imin(t->high[axis], (int)(scissor->first[axis] + scissor->size[axis]) - 1);
+    }
+    return !spans_are_empty(t->low, t->high);
+}
+
+static OUT_OF_LINE void draw_clipped(const RasterJob *job, const RasterDraw *draw, int32_t face) {
     const View *view = &draw->target->view;
     const Polygon polygon = clip_face(view, &draw->draw, (uint32_t)face);
     for (int first = 0; first < polygon.count - 2; first++) {
-        const Triangles t = polygon_fan(view, &draw->draw, &polygon, first);
-        if (t.drawable)
-            pass_on(&job, draw, face, &t);
+        Triangles t = polygon_fan(view, &draw->draw, &polygon, first);
+        if (t.drawable && cut_to_scissor(job, &t))
+            pass_on(job, draw, face, &t);
     }
 }
 
@@ -56,19 +76,21 @@ INLINE void draw_faces(const RasterJob *job, Thread thread) {
         return;
     const uint32_t owner = find_owner(job->first_faces, job->draw_count, (int32_t)thread.x);
     const RasterDraw *draw = &job->draws[owner];
+    if (!is_due_in_job(job, draw))
+        return;
     const View *view = &draw->target->view;
     const int32_t face = (int32_t)thread.x - job->first_faces[owner];
-    const Triangles t = project_faces(view, &draw->draw, face, true);
+    Triangles t = project_faces(view, &draw->draw, face, true);
     if (t.needs_clipping) {
-        draw_clipped(*job, draw, face);
+        draw_clipped(job, draw, face);
         return;
     }
-    if (!t.drawable)
+    if (!t.drawable || !cut_to_scissor(job, &t))
         return;
     const PixelGrid box = {{t.low[0], t.low[1]}, {t.high[0], t.high[1]}, {1, 1}};
     const int pixels = (t.high[0] - t.low[0] + 1) * (t.high[1] - t.low[1] + 1);
     if (are_small(&t) && pixels * samples_of(view) <= MOST_SAMPLES_FOR_A_THREAD)
-        scan_triangle(draw, face, &t, job->is_shadow, true, box);
+        scan_triangle(job, draw, face, &t, true, box);
     else
         pass_on(job, draw, face, &t);
 }
@@ -79,7 +101,7 @@ INLINE void draw_regions(const RasterJob *job, Thread thread) {
     for (uint32_t k = thread.x / WARP_SIZE; k < regions_in(counts); k += job->region_warps) {
         const uint32_t slot = region_owner(queue, counts, k);
         const QueuedTriangle queued = queue->triangles[slot];
-        draw_region(&queued, job->is_shadow, k - queue->first_regions[slot], thread.x % WARP_SIZE,
+        draw_region(job, &queued, k - queue->first_regions[slot], thread.x % WARP_SIZE,
                     WARP_COLUMNS, WARP_SIZE / WARP_COLUMNS);
     }
 }

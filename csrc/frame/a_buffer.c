@@ -115,13 +115,12 @@ typedef struct {
     ABuffer *buffer;
     const Bins *bins;
     const SamplePlane *planes;
-    bool has_solid_parts;
 } Filling;
 
 static void add_visits(void *context, uint32_t object, Visits *visits) {
     const Filling *filling = context;
     ABuffer *buffer = filling->buffer;
-    if (filling->has_solid_parts)
+    if (buffer->has_solid_parts)
         drop_solid_fragments(filling->bins, filling->planes, object, visits);
     buffer->count += visits->count;
     if (buffer->count > buffer->capacity)
@@ -135,8 +134,6 @@ static void add_visits(void *context, uint32_t object, Visits *visits) {
 bool a_buffer_fill(ABuffer *buffer, const Bins *bins, Tile tile, Window window,
                    const TileFaces *faces, Task *task) {
     Filling filling = {buffer, bins, tile.planes};
-    for (size_t k = 0; k < faces->count; k++)
-        filling.has_solid_parts |= bins->objects->items[faces->entries[k].object].may_be_solid;
     clear(buffer, window);
     tile_visit(bins, tile, window, faces->entries, faces->count, (Visitor){add_visits, &filling},
                task);

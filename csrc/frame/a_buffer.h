@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     int samples;
+    bool has_solid_parts; /* some blended object in the tile may; set before each fill */
     size_t capacity;
     size_t count; /* if this is beyond the capacity, nothing below is complete */
     Covered *vectors;

@@ -4,6 +4,7 @@
 #include "frame/face_sort.h"
 #include "frame/layer_stack.h"
 #include "materials/forward.h"
+#include "shade/compositing.h"
 
 /* A shaded vector of fragments that waits to be sorted. */
 typedef struct Waiting {
@@ -36,12 +37,10 @@ typedef struct Blender {
     ABuffer fragments;
 } Blender;
 
-/* Porter and Duff's "over", for premultiplied colour. */
 INLINE void blend_over(const Patch *patch, int at, vfloat3 color, vfloat opacity) {
-    const vfloat clarity = 1.0f - opacity;
-    patch->colors[at] = mad3(patch->colors[at], clarity, color);
+    patch->colors[at] = color_over(color, opacity, patch->colors[at]);
     if (patch->alphas)
-        patch->alphas[at] = vfma(patch->alphas[at], clarity, opacity);
+        patch->alphas[at] = opacity_over(opacity, patch->alphas[at]);
 }
 
 INLINE void blend_lanes(const Patch *patch, int at, uint32_t lanes, vfloat3 color, vfloat opacity) {
@@ -289,6 +288,13 @@ static bool is_worth_sorting(const Blender *blender) {
            pixels > LEAST_FACE_PIXELS * count_faces(blender->faces);
 }
 
+static bool has_solid_parts(const Objects *objects, TileFaces faces) {
+    for (size_t k = 0; k < faces.count; k++)
+        if (objects->items[faces.entries[k].object].may_be_solid)
+            return true;
+    return false;
+}
+
 bool blend_begin_tile(Painter *painter, const Bins *bins, Tile tile, TileFaces faces, Task *task,
                       Arena *arena) {
     if (!painter->blender)
@@ -299,6 +305,7 @@ bool blend_begin_tile(Painter *painter, const Bins *bins, Tile tile, TileFaces f
     blender->bins = bins;
     blender->tile = tile;
     blender->faces = faces;
+    blender->fragments.has_solid_parts = has_solid_parts(bins->objects, painter->blended_faces);
     blender->holds_tile = fill_window(blender, whole_tile(bins->view));
     if (is_worth_sorting(blender)) {
         blender->faces = sort_faces(&blender->sorter, faces, bins->draws, task, arena);

@@ -1,29 +1,6 @@
 #include "frame/cutout.h"
 
-#include "materials/program_inputs.h"
-#include "shade/finish.h"
-#include "shade/sampling.h"
-#include "shade/surface.h"
-
-/* Turns the albedo's alpha into the opacity that the Standard shader gives to glass. */
-static void add_reflectivity(Fragments *f, bool gamma) {
-    const Material *material = f->object->material;
-    const Sampler *map = material_map(material, MAP_METALLIC_ROUGHNESS);
-    vfloat4 texels[BATCH_VECTORS];
-    if (map)
-        sample_map(f, map, texels);
-    for (int v = f->vectors; v-- > 0;) { /* backward, since the first may stand for all */
-        Finish finish = surface_finish(material, map ? &texels[v] : NULL, albedo_at(f, v), gamma);
-        f->albedo[v].w = glass_opacity(saturate(alpha_at(f, v)), finish.scattered);
-    }
-    f->albedo_mask = ~0;
-}
-
-INLINE vmask passes(const Fragments *f, int v, bool is_for_labels) {
-    if (!material_is_blended(f->object->material))
-        return passes_alpha_test(f, v);
-    return less_equal(splat(is_for_labels ? LABELLED_OPACITY : SOLID_OPACITY), alpha_at(f, v));
-}
+#include "frame/alpha_test.h"
 
 void spread_visits(const Visits *visits, int32_t corner, Fragments *f) {
     _Static_assert((int)MOST_VISITS <= BATCH_VECTORS, "the visits must fit in a batch");
@@ -42,14 +19,9 @@ void test_alpha(void *context, uint32_t index, Visits *visits) {
     fragments_set_object(f, object, test->bins->draws[index].mesh);
     f->slack = slack_for_samples(test->bins->view->samples);
     spread_visits(visits, test->corner, f);
-    if (object->material->alpha_program)
-        programs_cutout_alpha(f);
-    else
-        surface_cutout_alpha(f, test->is_shadow);
-    if (material_is_standard_glass(object->material))
-        add_reflectivity(f, test->gamma);
+    find_tested_alpha(f, test->is_shadow, test->gamma);
     EACH_VECTOR (v, f)
-        visits->vectors[v].lanes &= mask_bits(passes(f, v, test->is_for_labels));
+        visits->vectors[v].lanes &= mask_bits(is_opaque_enough(f, v, test->is_for_labels));
 }
 
 bool rasterize_with_cutouts(const Bins *bins, Tile tile, bool depth_only, Fragments *scratch,

@@ -16,8 +16,7 @@ typedef struct {
 /* Makes a batch with one vector for each visit, covered or not. `corner` is the tile's. */
 void spread_visits(const Visits *visits, int32_t corner, Fragments *f) PER_ISA(spread_visits);
 
-/* A Visitor's function, whose context is an AlphaTest. A blended surface passes where it is solid
- * or, for labels, where it is half opaque. */
+/* A Visitor's function, whose context is an AlphaTest. */
 void test_alpha(void *context, uint32_t index, Visits *visits) PER_ISA(test_alpha);
 
 /* As tile_rasterize. `scratch` must have the view's viewpoint. */

@@ -44,6 +44,14 @@ static int compare_keys(const void *first, const void *second) {
     return a->object < b->object ? -1 : 1;
 }
 
+static void number_turns(const DrawOrder *order, const Object *objects) {
+    order->turns[0] = 0;
+    for (uint32_t rank = 1; rank < order->count; rank++)
+        order->turns[rank] =
+            order->turns[rank - 1] + (objects[order->objects[rank]].is_ordered ||
+                                      objects[order->objects[rank - 1]].is_ordered);
+}
+
 bool order_draws(DrawOrder *order, const Scene *scene, const Draw *draws,
                  bool (*is_wanted)(const Draw *), Task *task, Arena *arena) {
     const uint32_t objects = scene->objects->count;
@@ -55,6 +63,7 @@ bool order_draws(DrawOrder *order, const Scene *scene, const Draw *draws,
     SortKey *keys = task_allocate(task, arena, sizeof *keys * order->count);
     order->objects = task_allocate(task, arena, sizeof(uint32_t) * order->count);
     order->rank = task_allocate(task, arena, sizeof(uint32_t) * objects);
+    order->turns = task_allocate(task, arena, sizeof(uint32_t) * order->count);
     if (task_stopped(task))
         return false;
     for (uint32_t k = 0, next = 0; k < objects; k++)
@@ -65,6 +74,7 @@ bool order_draws(DrawOrder *order, const Scene *scene, const Draw *draws,
         order->objects[rank] = keys[rank].object;
         order->rank[keys[rank].object] = rank;
     }
+    number_turns(order, scene->objects->items);
     return true;
 }
 

@@ -10,6 +10,9 @@ typedef struct {
     uint32_t count;
     uint32_t *objects; /* in the order drawn */
     uint32_t *rank;    /* the inverse, for those that are listed */
+    /* For each rank. An ordered object has a turn to itself. Built-in blended objects that follow
+     * one another share one, in which their fragments are sorted. */
+    uint32_t *turns;
 } DrawOrder;
 
 /* Lists the objects whose draws are wanted. Returns false if the task stops. */

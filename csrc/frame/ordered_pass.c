@@ -2,6 +2,7 @@
 
 #include "frame/blending.h"
 #include "frame/ordered.h"
+#include "frame/screens.h"
 #include "materials/program_inputs.h"
 
 typedef struct {
@@ -17,12 +18,10 @@ typedef struct {
 } OrderedPass;
 
 Screen screen_from_image(int name, const float *pixels, const Camera *camera, Team team) {
-    const bool is_depth = name == SCREEN_DEPTH;
-    const Image image = {pixels,         PIXELS_FLOAT,     camera->width,
-                         camera->height, is_depth ? 1 : 3, false};
-    const Texture *texture = texture_create(team, &image, false, (Wrap[]){WRAP_CLAMP, WRAP_CLAMP});
-    return (Screen){
-        name, {texture, is_depth ? FILTER_NEAREST : FILTER_BILINEAR, 0, {{1, 0, 0}, {0, 1, 0}}}};
+    const Image image = {
+        pixels, PIXELS_FLOAT, camera->width, camera->height, name == SCREEN_DEPTH ? 1 : 3, false};
+    return screen_of_texture(name,
+                             texture_create(team, &image, false, (Wrap[]){WRAP_CLAMP, WRAP_CLAMP}));
 }
 
 static const Object *object_of(const OrderedPass *work, uint32_t index) {
@@ -40,7 +39,7 @@ static void paint_opaque(TileJob *job, const Framebuffer *buffer) {
     const bool is_drawn = visibility_of_tile(visibility, &job->tile,
                                              &job->painter->shading.fragments, job->pass->task);
     if (!is_drawn)
-        tile_clear(&visibility->view, job->tile, true);
+        tile_clear(&visibility->view, job->tile, false);
     framebuffer_begin(buffer, job->tile.planes, samples);
     cut_into_patches(job, is_drawn ? job->tile.planes : NULL);
     for (Patch *patch = job->patches; patch < job->patches + job->patch_count; patch++) {
@@ -60,34 +59,29 @@ static void point_patches_at(TileJob *job, const Framebuffer *buffer) {
     }
 }
 
-/* Neighbouring built-in objects are blended together, so that their fragments are sorted. */
-static void draw_run(const OrderedPass *work, TileJob *job, const Framebuffer *buffer,
-                     TileFaces run) {
+static void take_turn(const OrderedPass *work, TileJob *job, const Framebuffer *buffer,
+                      TileFaces faces) {
     const TilePass *pass = work->pass;
     const Bins *bins = &pass->visibility->blended;
     const Tile tile = {job->tile.x, job->tile.y, buffer->planes};
-    if (object_of(work, run.entries->object)->is_ordered)
-        draw_in_order(job->painter, bins, tile, buffer, run, pass->task);
-    else if (blend_begin_tile(job->painter, bins, tile, run, pass->task, pass->arena))
+    if (object_of(work, faces.entries->object)->is_ordered)
+        draw_in_order(job->painter, bins, tile, buffer, faces, pass->task);
+    else if (blend_begin_tile(job->painter, bins, tile, faces, pass->task, pass->arena))
         for (Patch *patch = job->patches; patch < job->patches + job->patch_count; patch++)
             blend_patch(job->painter, patch, patch->colors, patch->alphas);
 }
 
-static bool in_same_run(const OrderedPass *work, uint32_t a, uint32_t b) {
-    return a == b || (!object_of(work, a)->is_ordered && !object_of(work, b)->is_ordered &&
-                      work->pass->visibility->blend_order.rank[b] < work->end_rank);
-}
-
 static void draw_until_grab(const OrderedPass *work, TileJob *job, const Framebuffer *buffer) {
     const TileFaces faces = job->painter->blended_faces;
-    const uint32_t *ranks = work->pass->visibility->blend_order.rank;
+    const DrawOrder *order = &work->pass->visibility->blend_order;
     for (size_t first = 0, end = 1; first < faces.count; first = end++) {
-        const uint32_t object = faces.entries[first].object;
-        if (ranks[object] < work->first_rank || ranks[object] >= work->end_rank)
+        const uint32_t rank = order->rank[faces.entries[first].object];
+        if (rank < work->first_rank || rank >= work->end_rank)
             continue;
-        while (end < faces.count && in_same_run(work, object, faces.entries[end].object))
+        while (end < faces.count &&
+               order->turns[order->rank[faces.entries[end].object]] == order->turns[rank])
             end++;
-        draw_run(work, job, buffer, (TileFaces){faces.entries + first, end - first, 0});
+        take_turn(work, job, buffer, (TileFaces){faces.entries + first, end - first, 0});
     }
 }
 
@@ -137,19 +131,16 @@ static bool draw_to_rank(OrderedPass *work, uint32_t rank, const Target *grab, T
 
 /* NULL if the draw of this rank is no grab. */
 static const ShaderPass *grab_at(const OrderedPass *work, uint32_t rank) {
-    const ShaderPass *pass =
-        object_of(work, work->pass->visibility->blend_order.objects[rank])->material->pass;
-    return pass && pass->kind == PASS_GRAB ? pass : NULL;
+    const Object *object = object_of(work, work->pass->visibility->blend_order.objects[rank]);
+    return is_grab(object) ? object->material->pass : NULL;
 }
 
-/* A grab with a name of its own happens only once in a frame. */
 static bool take_grab(OrderedPass *work, uint32_t rank, int name, const Target *target, Team team) {
-    Screen *screen = work->screens;
-    while (screen < work->screens + work->screen_count && screen->name != name)
-        screen++;
-    const bool is_new = screen == work->screens + work->screen_count;
-    if (!is_new && name != SCREEN_LATEST)
+    const int64_t place = screen_to_fill(work->screens, work->screen_count, name);
+    if (place == NO_SCREEN)
         return true;
+    Screen *screen = &work->screens[place];
+    const bool is_new = place == work->screen_count;
     if (!draw_to_rank(work, rank, target, team))
         return false;
     if (!is_new)

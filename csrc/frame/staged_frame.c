@@ -1,9 +1,8 @@
 #include "frame/staged_frame.h"
 
 #include "frame/ordered_pass.h"
+#include "frame/screens.h"
 #include "frame/staging.h"
-#include "materials/uniforms.h"
-#include "scene/shader.h"
 
 typedef struct {
     Workspace *workspace;
@@ -50,7 +49,6 @@ static bool reads_depth(const Objects *objects) {
     return false;
 }
 
-/* It holds what OpenGL's depth buffer would: 0 at the near plane and 1 at the far one. */
 static bool draw_depth_texture(StagedFrame *frame) {
     const Camera *camera = &frame->scene->camera;
     const size_t count = (size_t)camera->width * camera->height;
@@ -59,11 +57,8 @@ static bool draw_depth_texture(StagedFrame *frame) {
     const Output output = {.kind = OUTPUT_DEPTH, .channels = 1, .pixels = (char *)depths};
     if (!depths || !draw_for(frame, STAGED_FOR_DEPTH, &output, 1))
         return false;
-    const double near = clip_near_depth(camera), far = clip_far_depth(camera);
-    for (size_t k = 0; k < count; k++) {
-        const double depth = MIN(depths[k], far), share = (depth - near) / (far - near);
-        depths[k] = (float)(camera->orthographic ? share : share * far / depth);
-    }
+    for (size_t k = 0; k < count; k++)
+        depths[k] = buffer_depth(camera, depths[k]);
     frame->depth = screen_from_image(SCREEN_DEPTH, depths, camera, frame->team);
     return frame->depth.sampler.texture;
 }

@@ -1,5 +1,7 @@
 #include "frame/store.h"
 
+#include "shade/compositing.h"
+
 enum { PATCH_PIXELS = PATCH_SIZE * PATCH_SIZE };
 
 void resolve_patch(Patch *patch) {
@@ -16,20 +18,15 @@ void resolve_patch(Patch *patch) {
 }
 
 void find_clear_pixels(const Patch *patch, vmask *is_clear) {
-    for (int v = 0; v < (patch->is_flat ? 1 : PATCH_VECTORS); v++) {
-        vfloat most = splat(0);
-        for (int s = 0; s < patch->samples; s++)
-            most = vmax(patch->alphas[v * patch->samples + s], most);
-        is_clear[v] = less(most, splat(SOLID_OPACITY));
-    }
+    for (size_t v = 0; v < (patch->is_flat ? 1 : PATCH_VECTORS); v++)
+        is_clear[v] = has_no_opaque_sample(&patch->alphas[v * patch->samples], patch->samples);
 }
 
 void keep_highlights(Patch *patch, const vmask *is_clear, Encoding encoding) {
     for (int v = 0; v < (patch->is_flat ? 1 : PATCH_VECTORS); v++) {
-        const vfloat3 color = patch->colors[v];
-        const vfloat exposed = vmax(vmax(color.x, color.y), color.z) * encoding.exposure;
-        const vfloat shown = saturate(vmin(tone_map(exposed, encoding.tone_mapping), exposed));
-        patch->alphas[v] = choose(is_clear[v], vmax(shown, patch->alphas[v]), patch->alphas[v]);
+        vfloat *alpha = &patch->alphas[v];
+        *alpha =
+            choose(is_clear[v], alpha_for_highlight(encoding, patch->colors[v], *alpha), *alpha);
     }
 }
 

@@ -16,9 +16,7 @@ typedef struct {
 /* Averages the samples of each pixel, in place. */
 void resolve_patch(Patch *patch) PER_ISA(resolve_patch);
 
-/* For straight alpha, which cannot hold a colour brighter than its pixel is opaque. The first finds
- * the pixels that have no opaque sample. Once they are resolved, the second makes them as opaque as
- * they are bright, so that a highlight on glass is kept. */
+/* For straight alpha, as shade/compositing.h explains: one before resolving, and one after. */
 void find_clear_pixels(const Patch *patch, vmask *is_clear) PER_ISA(find_clear_pixels);
 void keep_highlights(Patch *patch, const vmask *is_clear, Encoding encoding)
     PER_ISA(keep_highlights);

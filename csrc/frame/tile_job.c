@@ -5,6 +5,7 @@
 #include "frame/cutout.h"
 #include "frame/labels.h"
 #include "materials/forward.h"
+#include "shade/compositing.h"
 #include "shade/environment.h"
 
 void cut_into_patches(TileJob *job, const SamplePlane *planes) {
@@ -65,8 +66,7 @@ void shade_patch(const TileJob *job, Patch *patch) {
 }
 
 void finish_patch(const TilePass *pass, Patch *patch, bool is_blended) {
-    const Output *output = pass->shaded->output;
-    const bool is_straight = is_blended && output->is_uint8 && output->channels == 4;
+    const bool is_straight = is_blended && has_straight_alpha(pass->shaded->output);
     vmask is_clear[PATCH_VECTORS];
     if (is_straight)
         find_clear_pixels(patch, is_clear);

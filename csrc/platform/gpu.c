@@ -1,6 +1,7 @@
 #include "platform/gpu.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "platform/compiler.h"
 #include "platform/cpu.h"
@@ -202,6 +203,17 @@ bool gpu_send(Gpu *gpu, const Staging *staging, size_t size) {
 
 bool gpu_fill(Gpu *gpu, void *memory, uint32_t word, size_t count) {
     return gpu_check(gpu, gpu->driver.cuMemsetD32Async(memory, word, count, gpu->stream));
+}
+
+bool gpu_read(Gpu *gpu, const uint64_t *word, uint64_t *value) {
+    const CudaDriver *driver = &gpu->driver;
+    if (!grow_pinned(gpu, &gpu->answer, sizeof *word) ||
+        !gpu_check(
+            gpu, driver->cuMemcpyDtoHAsync(gpu->answer.memory, word, sizeof *word, gpu->stream)) ||
+        !wait_for(gpu, driver->cuStreamQuery, gpu->stream))
+        return false;
+    memcpy(value, gpu->answer.memory, sizeof *value);
+    return true;
 }
 
 static Scratch next_images(const Gpu *gpu) {

@@ -17,6 +17,11 @@ typedef enum {
     SCRATCH_VISIBILITY,
     SCRATCH_SHADOW_MAPS,
     SCRATCH_SUMS,
+    SCRATCH_CANVAS,
+    SCRATCH_LIST_HEADS,
+    SCRATCH_LAYERS,
+    SCRATCH_DEPTH_TEXTURES,
+    SCRATCH_GRABS,
     SCRATCH_IMAGES, /* two, so that one is drawn while the other is copied out */
     SCRATCH_OTHER_IMAGES,
     SCRATCH_UPLOADS, /* one for each staging buffer */
@@ -51,7 +56,7 @@ typedef struct Gpu {
     bool has_started;
     void *upload_stream, *download_stream, *cancel_stream, *is_sent, *is_drawn;
     uint32_t *is_cancelled; /* on the device; kernels return at once while it is set */
-    GpuBuffer scratch[SCRATCH_COUNT], staging[STAGING_BUFFERS];
+    GpuBuffer scratch[SCRATCH_COUNT], staging[STAGING_BUFFERS], answer;
     unsigned uploads, downloads;
     size_t usual_upload; /* so that a new upload seldom has to be written twice */
 
@@ -92,6 +97,9 @@ bool gpu_stage(Gpu *gpu, size_t size, Staging *staging);
 bool gpu_send(Gpu *gpu, const Staging *staging, size_t size);
 
 bool gpu_fill(Gpu *gpu, void *memory, uint32_t word, size_t count);
+
+/* Unlike the rest, this waits for the work that is queued. */
+bool gpu_read(Gpu *gpu, const uint64_t *word, uint64_t *value);
 
 /* Returns memory for `count` images, which gpu_download then copies out, `step` bytes apart. */
 char *gpu_images(Gpu *gpu, size_t count, size_t size);

@@ -16,6 +16,7 @@ typedef unsigned long long uint64_t, uintptr_t;
 #define NULL nullptr
 #undef assert
 #define assert(condition) ((void)0)
+#define offsetof(type, field) ((size_t)__INTADDR__(&((type *)0)->field))
 #define restrict __restrict__
 #define _Alignas alignas
 #define _Static_assert static_assert

@@ -13,11 +13,13 @@ typedef enum {
     FEATURE_CUTOUTS = 1 << 7,
     FEATURE_SPOT_LIGHTS = 1 << 8,
     FEATURE_ORTHOGRAPHIC = 1 << 9,
-    FEATURE_STROKES = 1 << 10, /* points and lines */
-    GPU_FEATURES = (1 << 11) - 1,
+    FEATURE_BLENDING = 1 << 10, /* materials that blend */
+    FEATURE_LAYERS = 1 << 11,   /* lists of fragments over the visibility buffer */
+    FEATURE_ORDERED = 1 << 12,  /* passes among those that are drawn with their own state */
+    FEATURE_STROKES = 1 << 13,  /* points and lines */
+    GPU_FEATURES = (1 << 14) - 1,
 
     FEATURE_PROGRAMS = 1 << 16,
-    FEATURE_BLENDING = 1 << 17,
     FEATURE_POLLING = 1 << 18, /* for Ctrl-C, within a batch of fragments */
 } Feature;
 

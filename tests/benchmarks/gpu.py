@@ -67,9 +67,16 @@ GPU_ROWS = {
         for name in (
             *("textured", "image-lit", "shadows", "shadows/soft", "msaa", "thumbnail"),
             *("teaching/varied2", "field/4k", "field/model", "dense/model", "dense/shuffled"),
+            "transparency",
         )
     },
     "teaching/srgb": (lambda: row_scene("teaching"), None, None),
+    "transparency/msaa": (lambda: still(scenes.transparency().replace(samples=4)), None, None),
+    "views/glass": (
+        lambda: views(scenes.transparency().replace(width=128, height=128), 1024),
+        None,
+        None,
+    ),
     "crowd": (lambda: still(scenes.crowd()), None, None),
     "instances": (instances, None, None),
     "deforming": (deforming, None, None),
@@ -149,7 +156,7 @@ def main():
             for t, goal in zip(times, targets, strict=True)
         ]
         line = f"{name:17}{''.join(cells)}{cpu:8.2f}"
-        if opengl and name not in ("crowd", "instances", "deforming"):
+        if opengl and name not in ("crowd", "instances", "deforming", "views/glass"):
             peer, agreement = time_opengl(opengl, make(), options.seconds)
             line += f" {peer:8.2f} {peer / times[1]:5.1f}x {agreement:6.1%}"
         print(line, flush=True)

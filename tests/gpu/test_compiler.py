@@ -6,7 +6,8 @@ import pytest
 
 from lightpass._engine.cuda import compiler
 
-EVERY_FEATURE = 1023
+EVERY_FEATURE = 2047
+LAYERS = 2048
 KERNELS = ("draw_faces", "draw_regions", "describe_pixels")
 
 
@@ -21,11 +22,18 @@ def test_each_other_kernel_compiles_with_every_feature(name):
     assert code.startswith(b"\x7fELF")
 
 
-def test_a_fragment_stays_in_registers(monkeypatch):
+@pytest.mark.parametrize("name", ["draw_regions", "copy_grabs", "copy_depths"])
+def test_so_do_those_for_layers(name):
+    code, _ = compiled(name, EVERY_FEATURE | LAYERS, "sm_75")
+    assert code.startswith(b"\x7fELF")
+
+
+@pytest.mark.parametrize(("name", "most"), [("shade_pixels", 256), ("blend_pixels", 640)])
+def test_a_fragment_stays_in_registers(name, most, monkeypatch):
     """One index that the compiler cannot fold would move all of its 1,000 bytes to the stack."""
     monkeypatch.setattr(compiler, "_blocks", lambda name, features: 1)  # so that little is spilt
-    _, log = compiled("shade_pixels", EVERY_FEATURE)
-    assert int(re.search(r"(\d+) bytes stack frame", log)[1]) <= 256
+    _, log = compiled(name, EVERY_FEATURE | LAYERS)
+    assert int(re.search(r"(\d+) bytes stack frame", log)[1]) <= most
 
 
 def test_an_unknown_gpu_is_named():

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import lightpass as lp
+from lightpass import _core
 from lightpass._cli import main
 from lightpass._engine import devices
 from lightpass._engine.cuda import gpu
@@ -32,13 +33,15 @@ def test_a_sweep(device):
 
 def test_a_sweep_on_a_cluster_draws_on_the_workers_device(device):
     distributed = pytest.importorskip("distributed")
-    glass = SCENE.replace(objects=lp.Object(BALL, lp.PhongMaterial(alpha=0.5)))
+    too_large = SCENE.replace(width=2000, height=2000)
     with distributed.Client(
         processes=False, dashboard_address=None, threads_per_worker=2
     ) as client:
         found = lp.sweep(SCENE, exposure=[0.5, 1, 2], device=device, client=client)
-        with pytest.raises(lp.SweepError, match="GPU cannot draw blended"):
-            lp.sweep(glass, exposure=[1], device=device, client=client)
+        if device != "cuda":  # only a worker that draws on the emulator can run out of its memory
+            _core.set_emulated_memory(0)
+            with pytest.raises(lp.SweepError, match="GPU has too little"):
+                lp.sweep(too_large, exposure=[1], device=device, client=client)
     assert np.array_equal(found, lp.sweep(SCENE, exposure=[0.5, 1, 2]))
 
 
@@ -103,8 +106,6 @@ def test_an_out_on_another_device_names_the_one_to_use():
 @pytest.mark.parametrize(
     ("material", "message"),
     [
-        (lp.PhongMaterial(alpha=0.5), "blended"),
-        (lp.StandardMaterial(alpha_mode="premultiplied"), "blended"),
         (lp.CustomMaterial(lambda surface, light: light.color), "custom"),
     ],
 )

@@ -9,13 +9,13 @@ import pytest
 import lightpass as lp
 from rendering import test_reproducibility as hashed
 from rendering.test_random_scenes import changed_a_little, random_scene
-from support.gpus import CRAMPED, emulated, gpu_can_draw, opaque
+from support.gpus import CRAMPED, emulated, gpu_can_draw
 
 SEEDS = range(int(os.environ.get("LIGHTPASS_GPU_SEEDS", 12)))
 EVERY_BUFFER = (*hashed.GEOMETRY, "color", "rgba", "alpha", "add_passes", "terms", "unlit")
 EVERY_BUFFER += ("diffuse", "specular", "unsplit", "costs")
-OPAQUE_SCENES = ("tiers", "all_per_pixel", "textured", "shadows", "foggy", "indirect", "dense")
-OPAQUE_SCENES += ("outdoors",)
+BUILT_IN = ("tiers", "all_per_pixel", "textured", "shadows", "foggy", "indirect", "dense")
+BUILT_IN += ("outdoors", "blended")
 
 
 def assert_same(source, device, *names, **options):
@@ -35,26 +35,26 @@ def shadowed_room():
     )
 
 
-@pytest.mark.parametrize("name", OPAQUE_SCENES)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_the_committed_hashes_hold(name, device):
     committed = json.loads(hashed.HASHES.read_text())
     assert hashed.digest(getattr(hashed, name)(), device=device) == committed[name]
 
 
 def test_that_list_has_every_hashed_scene_that_a_gpu_can_draw():
-    assert {build.__name__ for build in hashed.SCENES if gpu_can_draw(build())} == {*OPAQUE_SCENES}
+    assert {build.__name__ for build in hashed.SCENES if gpu_can_draw(build())} == {*BUILT_IN}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_buffer_of_a_random_scene(seed, device):
-    scene = opaque(random_scene(seed))
+    scene = random_scene(seed)
     assert_same(scene, device, *EVERY_BUFFER, dtype=np.float32)
     assert_same(scene, device, "color", "rgba", exposure=1.3, tone_mapping="reinhard")
 
 
 @pytest.mark.parametrize("seed", SEEDS[:4])
 def test_layered_buffers(seed, device):
-    assert_same(opaque(random_scene(seed)), device, "lights", "passes", width=31, height=23)
+    assert_same(random_scene(seed), device, "lights", "passes", width=31, height=23)
 
 
 @pytest.mark.parametrize("seed", SEEDS[::3])
@@ -62,7 +62,6 @@ def test_scenes_that_differ_in_anything_in_one_batch(seed, device):
     rng, scenes = np.random.default_rng(seed), [random_scene(seed).replace(width=37, height=29)]
     while len(scenes) < 8:
         scenes.append(changed_a_little(scenes[-1], rng))
-    scenes = [opaque(scene) for scene in scenes]
     expected = lp.render_batch(scenes, dtype=np.float32)
     for threads in (1, 3):
         found = lp.render_batch(scenes, dtype=np.float32, device=device, threads=threads)

@@ -42,21 +42,13 @@ def has_gpu():
     return True
 
 
-def opaque(scene):
-    """Return a scene without its programs, and with cut-outs for its blended materials."""
-
-    def solid(item):
-        if item.material.blend_mode in ("opaque", "cutout"):
-            return item
-        return item.replace(material=item.material.replace(alpha_mode="cutout"))
-
+def without_programs(scene):
     built_in = lp.UnlitMaterial | lp.PhongMaterial | lp.StandardMaterial
-    kept = [solid(item) for item in scene.objects if isinstance(item.material, built_in)]
-    return scene.replace(objects=kept)
+    return scene.replace(objects=[it for it in scene.objects if isinstance(it.material, built_in)])
 
 
 def gpu_can_draw(scene):
-    return opaque(scene).objects == scene.objects
+    return without_programs(scene).objects == scene.objects
 
 
 class OnEmulator:

@@ -97,8 +97,9 @@ def _compile_in_background(options: tuple[str, ...]) -> Future[bytes]:
 
 @cache
 def _sources() -> dict[bytes, bytes]:
-    """NVRTC compiles C++, in which C's `(Type){...}` is spelt `Type{...}`. Nothing else changes."""
-    parts = re.sub(rb"\((\w+)\)\{", rb"\1{", _core.cuda_needs()[1]).split(b"\0")
+    """NVRTC compiles C++, which spells `(Type){...}` as `Type{...}` and has no flexible arrays."""
+    text = re.sub(rb"\((\w+)\)\{", rb"\1{", _core.cuda_needs()[1]).replace(b"[];", b"[1];")
+    parts = text.split(b"\0")
     return dict(zip(parts[:-1:2], parts[1::2], strict=True)) | dict.fromkeys(
         _STANDARD_HEADERS.split(), b""
     )

@@ -1,0 +1,219 @@
+#include "cuda/layers.h"
+
+#include "cuda/residents.h"
+#include "cuda/screens.h"
+
+/* The lists may take this many bytes for each sample that a piece can have. */
+enum { LIST_BYTES_PER_SAMPLE = 16 };
+
+/* All that is cleared before a listing. */
+typedef struct ListHeads {
+    QueueCounts queue;
+    uint64_t count;
+    uint32_t heads[];
+} ListHeads;
+
+bool plan_layers(Picture *layers, const Picture *picture, const Scene *scene, Task *task,
+                 Arena *arena) {
+    const uint32_t count = picture->layer_count;
+    *layers = (Picture){picture->objects,
+                        picture->view,
+                        picture->viewpoint,
+                        .draws = picture->draws,
+                        .features = FEATURE_LAYERS | (picture->features & FEATURE_MULTISAMPLING),
+                        .is_layers = true};
+    if (count == 0)
+        return true;
+    if (!(layers->drawn = task_allocate(task, arena, sizeof(uint32_t[2]) * count)))
+        return false;
+    layers->first_faces = layers->drawn + count;
+    for (const uint32_t *k = picture->drawn; k < picture->drawn + picture->draw_count; k++) {
+        const Object *object = &picture->objects->items[*k];
+        if (draw_is_blended(&picture->draws[*k]))
+            picture_add(layers, *k, !is_grab(object));
+        layers->features |= object->is_ordered ? FEATURE_ORDERED : 0;
+    }
+    return !scene->objects->needs_staging ||
+           schedule_turns(&layers->schedule, scene, picture->draws, task, arena);
+}
+
+static size_t grab_floats(const Layering *work) {
+    const int *size = work->piece->pictures->view.size;
+    return screen_floats(size[0], size[1]);
+}
+
+static bool make_canvas(Layering *work, size_t samples) {
+    const Picture *pictures = work->listing.pictures;
+    const size_t pixels =
+        (size_t)pictures->view.size[0] * pictures->view.size[1] * work->listing.count;
+    const size_t canvas_bytes = sizeof(CanvasSample) * samples,
+                 head_bytes = sizeof(ListHeads) + sizeof(uint32_t) * pixels,
+                 state_bytes = work->most_grabs ? sizeof(CanvasState) * samples : 0;
+    char *memory = gpu_scratch(work->piece->gpu, SCRATCH_CANVAS, canvas_bytes + state_bytes);
+    work->canvas = (CanvasSample *)memory;
+    work->states = memory ? (CanvasState *)(memory + canvas_bytes) : NULL;
+    return memory && (work->heads = (ListHeads *)gpu_scratch(work->piece->gpu, SCRATCH_LIST_HEADS,
+                                                             head_bytes));
+}
+
+bool layering_begin(Layering *work, const Piece *piece, size_t first, size_t end, bool is_shaded) {
+    *work = (Layering){piece, first};
+    if (!rasterizing_begin(&work->listing, piece, piece->layers + first, end - first))
+        return false;
+    const size_t count = work->listing.count;
+    size_t samples = 0;
+    for (const Picture *layers = piece->layers + first; layers < piece->layers + first + count;
+         layers++) {
+        work->most_grabs = MAX(work->most_grabs, layers->schedule.grab_count);
+        work->most_screens = MAX(work->most_screens, layers->schedule.name_count);
+        work->most_samples = MAX(work->most_samples, (uint32_t)layers->view.samples);
+        samples += picture_samples(layers);
+    }
+    const size_t grab_bytes = sizeof(float) * grab_floats(work) * work->most_screens * count;
+    return make_canvas(work, is_shaded ? samples : 0) &&
+           (!grab_bytes || (work->grabs = (float *)gpu_scratch(piece->gpu, SCRATCH_GRABS,
+                                                               grab_bytes + ARRAY_PADDING)));
+}
+
+static void write_stages(const Layering *work, size_t index, Writer *writer, FramePass *frame) {
+    const Picture *layers = &work->piece->layers[index];
+    const Schedule *schedule = &layers->schedule;
+    const uint32_t before = frame->has_depth_texture;
+    const size_t first_texture = (index - work->first) * work->most_screens;
+    Screen *screens = reserve(writer, sizeof *screens * (before + schedule->name_count));
+    DrawStage *stages = reserve(writer, sizeof *stages * (schedule->grab_count + 1));
+    for (uint32_t k = 0; k < before + schedule->name_count; k++) {
+        const Screen screen =
+            k < before
+                ? mirror_depth_screen(writer, work->piece, index)
+                : mirror_screen(writer, schedule->names[k - before].name,
+                                work->grabs + (first_texture + k - before) * grab_floats(work),
+                                &layers->view);
+        write_at(writer, screens + k, &screen, sizeof screen);
+    }
+    for (uint32_t k = 0; k <= schedule->grab_count; k++) {
+        DrawStage stage = {before + schedule->stages[k].name_count};
+        if (k < schedule->grab_count)
+            stage.grab =
+                work->grabs + (first_texture + schedule->stages[k].fills) * grab_floats(work);
+        write_at(writer, stages + k, &stage, sizeof stage);
+    }
+    frame->screens = screens;
+    frame->layers.stages = stages;
+    frame->layers.grab_count = schedule->grab_count;
+}
+
+void layering_write(const Layering *work, size_t index, Writer *writer, FramePass *frame) {
+    Picture *layers = &work->piece->layers[index];
+    const Schedule *schedule = &layers->schedule;
+    const size_t before =
+        (VisibleSample *)layers->samples - (VisibleSample *)work->listing.pictures->samples;
+    layers->turns = put(writer, schedule->turns, sizeof(Turn) * schedule->turn_count);
+    frame->layers = (FrameLayers){work->canvas + before, work->states + before,
+                                  layers->view.far_inverse_depth, .turns = layers->turns};
+    if (frame->visible && schedule->grab_count)
+        write_stages(work, index, writer, frame);
+}
+
+/* The words of a fragment: the next, its triangle, perhaps its turn, and its depths. */
+static size_t layer_words(const Layering *work) {
+    return 2 + ((work->listing.features & FEATURE_ORDERED) != 0) + work->most_samples;
+}
+
+static size_t layer_bytes(const Layering *work) { return sizeof(uint32_t) * layer_words(work) + 1; }
+
+/* Takes all the room that there is already, and more if `least` fragments need it. */
+static bool lay_out_lists(const Layering *work, uint64_t least, LayerLists *lists) {
+    Gpu *gpu = work->piece->gpu;
+    if (least >= UINT32_MAX)
+        return gpu_check(gpu, CUDA_OUT_OF_MEMORY);
+    uint32_t *words = (uint32_t *)gpu_scratch(gpu, SCRATCH_LAYERS, layer_bytes(work) * (least + 1));
+    if (!words)
+        return false;
+    const size_t capacity =
+        MIN(gpu->scratch[SCRATCH_LAYERS].capacity / layer_bytes(work), UINT32_MAX);
+    lists->capacity = (uint32_t)capacity;
+    lists->count = &work->heads->count;
+    lists->heads = work->heads->heads;
+    lists->next = words;
+    lists->triangles = (int32_t *)(words + capacity);
+    lists->depths = words + 2 * capacity;
+    lists->turns = words + (2 + work->most_samples) * capacity;
+    lists->covered = (uint8_t *)(words + layer_words(work) * capacity);
+    return true;
+}
+
+static size_t scissor_pixels(const Scissor *scissor) {
+    return (size_t)scissor->size[0] * scissor->size[1] * scissor->size[2];
+}
+
+/* Lists what fits of the fragments within the scissor, and counts them all. */
+static bool list_layers(Layering *work, uint64_t least, LayerLists *lists, uint64_t *count) {
+    Gpu *gpu = work->piece->gpu;
+    const size_t words = sizeof(ListHeads) / sizeof(uint32_t) + scissor_pixels(&lists->scissor);
+    if (!lay_out_lists(work, least, lists))
+        return false;
+    work->listing.job.lists = *lists;
+    work->listing.job.queue.counts = &work->heads->queue;
+    return gpu_fill(gpu, work->heads, 0, words) && rasterizing_launch(gpu, &work->listing) &&
+           gpu_read(gpu, lists->count, count);
+}
+
+typedef struct {
+    Layering *work;
+    PixelJob *job;
+    uint32_t features, layer_features;
+} Compositing;
+
+static bool composite(const Compositing *c) {
+    Gpu *gpu = c->work->piece->gpu;
+    const uint32_t *size = c->job->lists.scissor.size;
+    if (!output_is_shaded(&c->job->output))
+        return launch_on_pixels(gpu, KERNEL_DESCRIBE_PIXELS,
+                                c->features | c->layer_features | FEATURE_LAYERS, size, c->job);
+    return (c->job->lists.stage > 0 ||
+            launch_on_pixels(gpu, KERNEL_SHADE_PIXELS, c->features | FEATURE_LAYERS, size,
+                             c->job)) &&
+           launch_on_pixels(gpu, KERNEL_BLEND_PIXELS, c->layer_features | c->work->listing.features,
+                            size, c->job);
+}
+
+/* Where fragments are too many, the scissor is cut into frames, rows and then columns. Only for a
+ * single pixel do the lists outgrow their limit. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level at least halves the scissor */
+static bool draw_within(const Compositing *c, Scissor scissor) {
+    Layering *work = c->work;
+    LayerLists *lists = &c->job->lists;
+    const uint64_t most = (uint64_t)work->piece->gpu->sizes.piece_samples * LIST_BYTES_PER_SAMPLE /
+                              layer_bytes(work) -
+                          1;
+    uint64_t count = 0;
+    lists->scissor = scissor;
+    if (!list_layers(work, 0, lists, &count))
+        return false;
+    if (count < lists->capacity)
+        return composite(c);
+    if (count <= most || scissor_pixels(&scissor) == 1)
+        return list_layers(work, count, lists, &count) && composite(c);
+    const int axis = scissor.size[2] > 1 ? 2 : scissor.size[1] > 1;
+    const uint64_t whole = scissor.size[axis], parts = MIN(count / (most - most / 4) + 1, whole);
+    for (uint64_t k = 0; k < parts; k++) {
+        Scissor part = scissor;
+        part.first[axis] += (uint32_t)(whole * k / parts);
+        part.size[axis] = (uint32_t)(whole * (k + 1) / parts - whole * k / parts);
+        if (!draw_within(c, part))
+            return false;
+    }
+    return true;
+}
+
+bool layering_draw(Layering *work, PixelJob *job, uint32_t features, uint32_t layer_features) {
+    const Compositing compositing = {work, job, features, layer_features};
+    const Scissor all = {{0, 0, 0}, {job->width, job->height, (uint32_t)work->listing.count}};
+    const uint32_t texels[3] = {job->width + 2, job->height + 2, all.size[2]};
+    for (job->lists.stage = 0; job->lists.stage < work->most_grabs; job->lists.stage++)
+        if (!draw_within(&compositing, all) ||
+            !launch_on_pixels(work->piece->gpu, KERNEL_COPY_GRABS, 0, texels, job))
+            return false;
+    return draw_within(&compositing, all);
+}

@@ -1,0 +1,88 @@
+/* Builds and sorts the lists of fragments that lie over a visibility buffer. */
+#pragma once
+
+#include "device/atomics.h"
+#include "device/jobs.h"
+
+/* Floats, in an order that unsigned integers share. */
+INLINE uint32_t depth_key(float inverse_depth) {
+    const uint32_t bits = as_uint(inverse_depth);
+    return bits >> 31 ? ~bits : bits | 1u << 31;
+}
+
+INLINE float depth_of_key(uint32_t key) {
+    return as_float((int32_t)(key >> 31 ? key ^ 1u << 31 : ~key));
+}
+
+INLINE uint32_t *list_head(const LayerLists *lists, Thread pixel) {
+    const Scissor *scissor = &lists->scissor;
+    const size_t row =
+        (size_t)(pixel.z - scissor->first[2]) * scissor->size[1] + (pixel.y - scissor->first[1]);
+    return &lists->heads[row * scissor->size[0] + (pixel.x - scissor->first[0])];
+}
+
+INLINE uint32_t *layer_depths(const LayerLists *lists, int sample) {
+    return lists->depths + (size_t)sample * lists->capacity;
+}
+
+/* Returns the new fragment, whose other fields the caller sets, or 0 if there is no room. */
+INLINE uint32_t add_layer(const LayerLists *lists, Thread pixel) {
+    const uint64_t layer = shared_add(lists->count, 1) + 1;
+    if (layer >= lists->capacity)
+        return 0;
+    lists->next[layer] = shared_swap(list_head(lists, pixel), (uint32_t)layer);
+    return (uint32_t)layer;
+}
+
+/* Lists are sorted by one of their arrays, and then by triangle. */
+typedef struct {
+    uint32_t *next;
+    const uint32_t *keys;
+    const int32_t *triangles;
+} LayerOrder;
+
+INLINE LayerOrder order_by(const LayerLists *lists, const uint32_t *keys) {
+    return (LayerOrder){lists->next, keys, lists->triangles};
+}
+
+INLINE uint64_t place_in_order(LayerOrder order, uint32_t layer) {
+    return (uint64_t)order.keys[layer] << 32 | (uint32_t)order.triangles[layer];
+}
+
+/* Neither list may be empty. */
+INLINE uint32_t merge_layers(LayerOrder order, uint32_t a, uint32_t b) {
+    uint32_t head = 0, last = 0;
+    while (a && b) {
+        const bool takes_a = place_in_order(order, a) < place_in_order(order, b);
+        const uint32_t taken = takes_a ? a : b;
+        if (last)
+            order.next[last] = taken;
+        head = last ? head : taken;
+        last = taken;
+        b = takes_a ? b : a;
+        a = order.next[taken];
+    }
+    order.next[last] = b;
+    return head;
+}
+
+/* A merge sort, in which runs[k] waits with 2^k fragments while bit k of the count is set. */
+static OUT_OF_LINE uint32_t sort_layers(LayerOrder order, uint32_t list) {
+    uint32_t runs[32], count = 0;
+    for (; list; count++) {
+        uint32_t run = list, level = 0;
+        list = order.next[run];
+        order.next[run] = 0;
+        for (; count >> level & 1; level++)
+            run = merge_layers(order, runs[level], run);
+        runs[level] = run;
+    }
+    for (; count; count &= count - 1)
+        list = list ? merge_layers(order, runs[first_bit(count)], list) : runs[first_bit(count)];
+    return list;
+}
+
+/* One pixel can be thousands of layers deep, so its thread listens for Ctrl-C now and then. */
+INLINE bool is_abandoned(const PixelJob *job, uint32_t *steps) {
+    return ++*steps % 64 == 0 && *(const volatile uint32_t *)job->is_cancelled;
+}
