@@ -17,9 +17,32 @@ INLINE vfloat vmax(vfloat a, vfloat b) { return choose(a > b, a, b); }
 #if defined(ISA_NEON)
 #include "platform/simd_neon.h"
 #else
-INLINE vfloat vfma(vfloat a, vfloat b, vfloat c) {
-    EACH_LANE c[lane] = __builtin_fmaf(a[lane], b[lane], c[lane]);
+#include "platform/exact_fma.h"
+
+typedef double vwide __attribute__((vector_size(8 * LANES)));
+typedef uint64_t vwide_bits __attribute__((vector_size(8 * LANES)));
+
+CALLED vfloat vfma_rounding_to_odd(vfloat a, vfloat b, vfloat c) {
+    EACH_LANE c[lane] = fma_rounding_to_odd(a[lane], b[lane], c[lane]);
     return c;
+}
+
+/* exact_fma, on every lane at once. */
+CALLED vfloat vfma(vfloat a, vfloat b, vfloat c) {
+    vwide sum = __builtin_convertvector(a, vwide) * __builtin_convertvector(b, vwide) +
+                __builtin_convertvector(c, vwide);
+    vfloat result = __builtin_convertvector(sum, vfloat);
+    vuint low_bits = __builtin_convertvector((vwide_bits)sum, vuint);
+    vmask is_halfway = (low_bits & DROPPED_BITS) == HALFWAY_BITS;
+    /* 0 < |result| <= 2^-126, as one signed comparison. A sum that narrows to zero was exact. */
+    vmask is_subnormal = (vint)(((vuint)result << 1) + INT32_MAX) < INT32_MIN + (1 << 24);
+    vmask is_doubtful = is_halfway | is_subnormal;
+
+    uint64_t pairs[LANES / 2], doubts = 0;
+    memcpy(pairs, &is_doubtful, sizeof pairs);
+    for (int k = 0; k < LANES / 2; k++)
+        doubts |= pairs[k];
+    return UNLIKELY(doubts) ? vfma_rounding_to_odd(a, b, c) : result;
 }
 
 INLINE vfloat vsqrt(vfloat v) {
@@ -27,9 +50,12 @@ INLINE vfloat vsqrt(vfloat v) {
     return v;
 }
 
+/* Adding 2^23 rounds to the nearest whole number. From there up, every float is whole already. */
 INLINE vfloat vfloor(vfloat v) {
-    EACH_LANE v[lane] = __builtin_floorf(v[lane]);
-    return v;
+    vint sign = as_int(v) & INT32_MIN;
+    vfloat size = as_float(as_int(v) ^ sign);
+    vfloat nearest = as_float(as_int(size + 0x1p23f - 0x1p23f) | sign);
+    return choose(size < 0x1p23f, nearest - as_float((nearest > v) & as_int(splat(1))), v);
 }
 
 INLINE vint imin(vint a, vint b) { return (vint)choose(a < b, (vfloat)a, (vfloat)b); }

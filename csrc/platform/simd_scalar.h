@@ -28,7 +28,13 @@ INLINE vfloat as_float(vint bits) {
 INLINE vfloat to_float(vint v) { return (float)v; }
 INLINE vint to_int(vfloat v) { return (int32_t)v; }
 
+#ifdef __CUDACC_RTC__
 INLINE vfloat vfma(vfloat a, vfloat b, vfloat c) { return fmaf(a, b, c); }
+#else
+#include "platform/exact_fma.h"
+INLINE vfloat vfma(vfloat a, vfloat b, vfloat c) { return exact_fma(a, b, c); }
+#endif
+
 INLINE vfloat vmin(vfloat a, vfloat b) { return a < b ? a : b; }
 INLINE vfloat vmax(vfloat a, vfloat b) { return a > b ? a : b; }
 INLINE vfloat vsqrt(vfloat v) { return sqrtf(v); }

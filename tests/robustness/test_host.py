@@ -3,21 +3,18 @@
 import ctypes
 import os
 import platform
-import shlex
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import lightpass as lp
+from support.c_library import compile_library
 
 from .processes import needs_linux, run_alone
 from .studio import LENSES, fingerprint, pictures, studio
 
 pytestmark = [needs_linux, pytest.mark.resources]
 
-CSRC = Path(__file__).parents[2] / "csrc"
 UNLIMITED = 2**31 - 1
 
 
@@ -37,11 +34,8 @@ def test_the_default_thread_count_follows_affinity():
 
 @pytest.fixture(scope="module")
 def cgroup_core_quota(tmp_path_factory):
-    library = tmp_path_factory.mktemp("cgroup") / "cgroup.so"
-    compiler = shlex.split(os.environ.get("CC", "cc"))
-    source = CSRC / "platform/cgroup.c"
-    subprocess.run([*compiler, "-shared", "-fPIC", "-I", CSRC, source, "-o", library], check=True)
-    return ctypes.CDLL(library).cgroup_core_quota
+    library = compile_library(tmp_path_factory.mktemp("cgroup"), "csrc/platform/cgroup.c")
+    return library.cgroup_core_quota
 
 
 def version_1(folder, quota):
