@@ -97,6 +97,7 @@ def _run_xatlas(meshes: dict[str, Any]) -> dict[str, NDArray[Any]]:
             process.kill()
             process.wait()
         if process.returncode:
-            raise RuntimeError(f"xatlas failed ({process.returncode}): {log.read_text()[-500:]}")
+            message = log.read_text("utf-8", "replace")[-500:]
+            raise RuntimeError(f"xatlas failed ({process.returncode}): {message}")
         with np.load(result) as charts:
             return dict(charts)

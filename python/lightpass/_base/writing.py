@@ -3,11 +3,16 @@
 import errno
 import os
 import stat
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
+
+_IN_USE = (5, 32)  # Windows' ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION
+_PATIENCE_SECONDS = 10.0
 
 
 @contextmanager
@@ -32,7 +37,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())  # or a power cut could keep the new name without the bytes
-        draft.replace(target)
+        outwait_readers(partial(draft.replace, target))
     except OSError as error:
         if error.filename == str(draft):
             raise OSError(error.errno, error.strerror, str(path)) from None
@@ -40,6 +45,23 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def outwait_readers(write: Callable[[], object]) -> None:
+    """Call `write` until it succeeds, since Windows will not replace a file that is open."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            write()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            if time.monotonic() > deadline:
+                advice = "Cannot replace this file; close the program that has it open"
+                name = error.filename2 or error.filename
+                raise PermissionError(errno.EACCES, advice, name) from error
+        time.sleep(0.02)
 
 
 @contextmanager

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .._base.writing import outwait_readers
 
 
 def chunk_shape(shape: tuple[int, ...], points: int) -> tuple[int, ...]:
@@ -50,7 +53,7 @@ def _write_stretch(
         if len(block) < size:
             block = np.array(array[box], rows.dtype).reshape(size, *rows.shape[1:])
             block[points[inside] - start] = rows[inside]
-        array[box] = block.reshape(sides + rows.shape[1:])
+        outwait_readers(partial(array.__setitem__, box, block.reshape(sides + rows.shape[1:])))
         start += size
 
 
