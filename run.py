@@ -2,22 +2,20 @@
 """Build lightpass into .venv, if it has changed, and then run it from there.
 
 python3 run.py demo [options]          draw the built-in scene to demo.png
-python3 run.py test [pytest options]   run the tests
+python3 run.py test [pytest options]   run the tests, on every core
 python3 run.py render MODEL [options]  draw a model file
 python3 run.py install [extra ...]     only install, with these extras of pyproject.toml
 """
 
 import sys
 
-if sys.version_info < (3, 11):  # noqa: UP036 - this is how older Pythons are told
-    sys.exit("lightpass needs Python 3.11 or newer; this is " + sys.version.split()[0])
+if sys.version_info < (3, 14):  # noqa: UP036 - this is how older Pythons are told
+    sys.exit("lightpass needs Python 3.14 or newer; this is " + sys.version.split()[0])
 
 import hashlib
 import importlib.util
 import os
-import shutil
 import subprocess
-import sysconfig
 import tomllib
 import venv
 from pathlib import Path
@@ -27,15 +25,15 @@ VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def run(*command: object, cwd: Path = ROOT, **variables: str) -> None:
-    status = subprocess.call([str(word) for word in command], cwd=cwd, env=os.environ | variables)
+def run(*command: object, cwd: Path = ROOT) -> None:
+    status = subprocess.call([str(word) for word in command], cwd=cwd)
     if status:
         sys.exit(status)
 
 
-def pip_install(*arguments: object, **variables: str) -> None:
+def pip_install(*arguments: object) -> None:
     quietly = ("--quiet", "--disable-pip-version-check")
-    run(PYTHON, "-m", "pip", "install", *quietly, *arguments, **variables)
+    run(PYTHON, "-m", "pip", "install", *quietly, *arguments)
 
 
 def is_done(step: str, inputs: str) -> bool:
@@ -47,41 +45,19 @@ def mark_done(step: str, inputs: str) -> None:
     (VENV / f"{step}.stamp").write_text(inputs, encoding="utf-8")
 
 
-def unpack_debian_package(name: str, missing: str) -> Path:
-    """Debian ships parts of Python apart. Unpacking one inside .venv needs no privileges."""
-    folder = VENV / name
-    if not (folder / "usr").exists():
-        folder.mkdir(exist_ok=True)
-        download = ["apt-get", "--quiet", "download", name]
-        if not shutil.which("apt-get") or subprocess.call(download, cwd=folder):
-            sys.exit(f"this Python lacks {missing}: install that, and run this again")
-        run("dpkg-deb", "--extract", *folder.glob("*.deb"), folder)
-    return folder / "usr"
-
-
 def create_environment() -> None:
     inputs = f"{ROOT.as_uri()} {sys.version_info[:2]}"  # an environment cannot be moved
     if is_done("environment", inputs) and PYTHON.exists():
         return
+    if not importlib.util.find_spec("ensurepip"):
+        sys.exit(
+            "this Python lacks ensurepip: install python3-venv and python3-dev (Debian, Ubuntu)"
+        )
     is_stale = (VENV / "environment.stamp").exists()
     if is_stale or not PYTHON.exists():  # one that the user made is kept, with what it holds
         venv.create(VENV, symlinks=os.name != "nt", clear=is_stale)
-    if importlib.util.find_spec("ensurepip"):
-        subprocess.run([PYTHON, "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
-    else:
-        files = unpack_debian_package("python3-pip-whl", "ensurepip (python3-venv on Debian)")
-        (wheel,) = files.glob("share/python-wheels/pip-*.whl")
-        run(PYTHON, wheel / "pip", "install", "--quiet", "--no-index", wheel)
+    subprocess.run([PYTHON, "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
     mark_done("environment", inputs)
-
-
-def header_variables() -> dict[str, str]:
-    """Return what the compiler needs in its environment to find Python.h."""
-    if Path(sysconfig.get_path("include"), "Python.h").exists():
-        return {}
-    python = f"python{sysconfig.get_python_version()}"
-    files = unpack_debian_package(f"lib{python}-dev", "its C headers (python3-dev on Debian)")
-    return {"CPATH": os.pathsep.join([str(files / "include" / python), str(files / "include")])}
 
 
 def build() -> None:
@@ -90,7 +66,7 @@ def build() -> None:
     extensions = [*ROOT.glob("python/*/_core*.so"), *ROOT.glob("python/*/_core*.pyd")]
     if not (is_done("build", inputs) and extensions):
         print("Building lightpass into .venv. This takes a minute or two.", flush=True)
-        pip_install("--editable", ROOT, **header_variables())
+        pip_install("--editable", ROOT)
         mark_done("build", inputs)
 
 
@@ -128,7 +104,7 @@ def main(command: str = "", *arguments: str) -> None:
         install(*arguments)
     elif command == "test":
         install("test")
-        run(PYTHON, "-m", "pytest", *arguments)
+        run(PYTHON, "-m", "pytest", "-n", os.process_cpu_count(), "--dist=worksteal", *arguments)
     elif command in ("demo", "render"):
         install()
         run(PYTHON, "-m", "lightpass", command, *arguments, cwd=Path.cwd())

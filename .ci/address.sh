@@ -2,7 +2,7 @@
 source "$(dirname "$0")/common.sh"
 
 checks="-fsanitize=address,undefined -shared-libasan -fno-sanitize-recover=all"
-CC="ccache clang" CFLAGS="$checks -gline-tables-only" build_variant address --debug
+CC="ccache clang" CFLAGS="-Werror $checks -gline-tables-only" build_variant address --debug
 
 # Python leaks by design at exit; tests/robustness/test_leaks.py looks for ours. Filling new memory
 # turns a read of something never written into a wrong picture.

@@ -1,41 +1,27 @@
-# The committed hashes on 64-bit Arm: cross-compiled, and run by Debian's arm64 Python in qemu-user.
+# The committed hashes on 64-bit Arm: cross-compiled, and run by an Arm Python in qemu-user.
 source "$(dirname "$0")/common.sh"
 
-sysroot=$SCRATCH/arm64
-if [ ! -d "$sysroot/site" ]; then
-    # A package database of its own, so that the host's gains no architecture.
-    state=$SCRATCH/arm64-apt
-    mkdir -p "$state"/{lists,archives}/partial "$sysroot"
-    touch "$state/status"
-    apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=root
-        -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state")
-    "${apt[@]}" update
-    "${apt[@]}" install --download-only --no-install-recommends python3.11 libpython3.11-dev libstdc++6
-    for package in "$state"/archives/*.deb; do
-        dpkg-deb --extract "$package" "$sysroot"
-    done
-    python -m pip install --quiet --no-compile --target "$sysroot/site" --only-binary :all: \
-        --python-version 3.11 --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64 \
-        numpy lark pcpp
-fi
+work=$SCRATCH/arm64
+rm -rf "$work"
+conda_python linux-aarch64 "$NEWEST_PYTHON" "$work/python"
+foreign_pip install "$NEWEST_PYTHON" manylinux_2_28_aarch64 --no-compile --target "$work/site" numpy lark pcpp
 
-_PYTHON_HOST_PLATFORM=linux-aarch64 CC="ccache aarch64-linux-gnu-gcc" \
-    LDSHARED="aarch64-linux-gnu-gcc -shared" \
-    CFLAGS="-Werror -I$sysroot/usr/include/python3.11 -idirafter $sysroot/usr/include" build_variant neon
+headers="-isystem $work/python/include/python$NEWEST_PYTHON -isystem $work/site/numpy/_core/include"
+_PYTHON_HOST_PLATFORM=linux-aarch64 CC="ccache aarch64-linux-gnu-gcc" CFLAGS="-Werror $headers" build_variant neon
 
 for isa in neon generic; do
-    LIGHTPASS_ISA=$isa PYTHONPATH=$PYTHONPATH:$sysroot/site \
-        qemu-aarch64 -L "$sysroot" "$sysroot/usr/bin/python3.11" tests/rendering/test_reproducibility.py \
-        >"$SCRATCH/arm64-$isa.json" &
+    LIGHTPASS_ISA=$isa PYTHONPATH=$PYTHONPATH:$work/site \
+        qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$work/python/lib" \
+        "$work/python/bin/python3" tests/rendering/test_reproducibility.py >"$work/$isa.json" &
 done
 wait
 
-python - "$SCRATCH" <<'PYTHON'
+python - "$work" <<'PYTHON'
 import json, pathlib, sys
 
 committed = json.loads(pathlib.Path("tests/rendering/hashes.json").read_text())
 for isa in ("neon", "generic"):
-    report = json.loads(pathlib.Path(sys.argv[1], f"arm64-{isa}.json").read_text())
+    report = json.loads(pathlib.Path(sys.argv[1], f"{isa}.json").read_text())
     found = {name: set(hashes) for name, hashes in report["hashes"].items()}
     assert report["isa"] == isa
     assert found == {name: {value} for name, value in committed.items()}, (isa, found)

@@ -17,10 +17,10 @@ jobs:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: pypa/cibuildwheel@v3.2.1
+      - uses: actions/checkout@v6
+      - uses: pypa/cibuildwheel@v4.4.0
         env:
-          CIBW_BUILD: cp311-*
+          CIBW_BUILD: cp314-* cp315-* # built once, and tested on both
           CIBW_SKIP: "*-musllinux_*"
           CIBW_ARCHS: auto64
           CIBW_TEST_EXTRAS: test
@@ -29,7 +29,7 @@ jobs:
             python -m lightpass demo &&
             python -m pytest tests/rendering/test_reproducibility.py tests/rendering/test_pictures.py
             tests/robustness/test_threads.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.os }}
           path: wheelhouse/*.whl
@@ -37,9 +37,9 @@ jobs:
   sdist:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: pipx run build --sdist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: sdist
           path: dist/*.tar.gz
