@@ -109,12 +109,13 @@ static bool read_arrays(PyObject *const given[ARGUMENTS], Reading *reading) {
     return reading->vertex_count % each == 0;
 }
 
-static bool check_width(const Reading *reading) {
+static bool fits_topology(const Reading *reading, PyObject *faces) {
     const float most = reading->topology == TOPOLOGY_TRIANGLES ? 0 : MAX_STROKE_WIDTH;
-    if (0 <= reading->stroke_width && reading->stroke_width <= most)
-        return true;
-    PyErr_Format(PyExc_ValueError, "expected a stroke width from 0 to %d", (int)most);
-    return false;
+    if (!(0 <= reading->stroke_width && reading->stroke_width <= most))
+        return PyErr_Format(PyExc_ValueError, "expected a stroke width from 0 to %d", (int)most);
+    if (reading->topology == TOPOLOGY_POINTS && faces != Py_None)
+        return PyErr_Format(PyExc_ValueError, "points take no faces");
+    return true;
 }
 
 static void import_arrays(Team team, void *context) {
@@ -187,7 +188,7 @@ PyObject *py_mesh(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OOOOOOO|O&f", &given[0], &given[1], &given[2], &given[3],
                           &given[4], &given[5], &given[6], read_topology, &reading.topology,
                           &reading.stroke_width) ||
-        !check_width(&reading))
+        !fits_topology(&reading, given[FACES]))
         return NULL;
     if (read_arrays(given, &reading) && call_core(0, import_arrays, &reading) &&
         check_values(&reading))

@@ -165,8 +165,9 @@ INLINE Strokes project_lines(const View *view, const Draw *draw, const vint corn
     }
     UNROLLED for (int k = 0; k < 2; k++) {
         const vfloat own = ends[k].inverse_depth;
+        const vfloat over_surface = own + (view->orthographic ? lift : vmin(lift, own));
         ends[k].inverse_depth =
-            lifted(view, own, width + LINE_LIFT) + (view->orthographic ? lift : vmin(lift, own));
+            vmax(lifted(view, over_surface, 1), lifted(view, own, width + LINE_LIFT));
     }
     Strokes out;
     set_up_lines(view, ends, width, &out.stroke);
@@ -174,11 +175,23 @@ INLINE Strokes project_lines(const View *view, const Draw *draw, const vint corn
     return out;
 }
 
-INLINE Strokes project_strokes(const View *view, const Draw *draw, vint faces, vmask active) {
-    vint corners[3];
-    gather_corners(draw->mesh, &faces, corners);
+INLINE void gather_stroke_corners(const Draw *draw, const vint *faces, vint corners[3]) {
+    if (draw->shape == SHAPE_POINT)
+        corners[0] = corners[1] = corners[2] = *faces;
+    else
+        gather_corners(draw->mesh, faces, corners);
+}
+
+INLINE Strokes project_corners(const View *view, const Draw *draw, const vint corners[3],
+                               vmask active) {
     return draw->shape == SHAPE_POINT ? project_points(view, draw, corners, active)
                                       : project_lines(view, draw, corners, active);
+}
+
+INLINE Strokes project_strokes(const View *view, const Draw *draw, vint faces, vmask active) {
+    vint corners[3];
+    gather_stroke_corners(draw, &faces, corners);
+    return project_corners(view, draw, corners, active);
 }
 
 /* A place's distance from the line, times the length. It is Kahan's determinant, as a triangle's

@@ -4,7 +4,12 @@
 
 #include "raster/stroke_rules.h"
 
-enum { STAGED_STROKES = 64, STAGED_VECTORS = STAGED_STROKES / LANES, LISTED_BLOCKS = 512 };
+enum {
+    STAGED_STROKES = 256,
+    STAGED_VECTORS = STAGED_STROKES / LANES,
+    LISTED_BLOCKS = 512,
+    MOST_BLOCKS_IN_LANES = 24, /* in the box of a stroke that is listed beside others */
+};
 
 typedef struct {
     const Canvas *canvas;
@@ -74,64 +79,102 @@ static NOINLINE void draw_listed_blocks(StrokeQueue *queue) {
     queue->block_count = 0;
 }
 
-/* The lanes whose strokes may touch a square that is `left` and `top` from the tile's corner. */
+/* The lanes whose strokes may touch a square of the tile, which is given in blocks. */
 INLINE uint32_t touching(const StrokeQueue *queue, const Stroke *s, vint left, vint top, int size) {
     if (queue->shape == SHAPE_POINT)
         return ALL_LANES;
-    const float half = 0.5f * (float)size;
-    return mask_bits(line_may_touch(s, to_float(left) + (queue->corner[0] + half),
-                                    to_float(top) + (queue->corner[1] + half), half));
+    const float half = 0.5f * BLOCK_SIZE * (float)size;
+    return mask_bits(
+        line_may_touch(s, scale_add(to_float(left), BLOCK_SIZE, queue->corner[0] + half),
+                       scale_add(to_float(top), BLOCK_SIZE, queue->corner[1] + half), half));
 }
 
-/* Lists blocks for some lanes of a vector, whose boxes must be cut to the tile. */
-INLINE void list_blocks(StrokeQueue *queue, int vector, uint32_t lanes) {
+/* Takes and returns the number of blocks in the list, which then stays in a register. */
+INLINE int append_blocks(StrokeQueue *queue, int count, vint items, uint32_t lanes) {
+    store_int(queue->blocks + count, compress(items, lanes));
+    queue->block_count = count += bit_count(lanes);
+    if (UNLIKELY(count >= LISTED_BLOCKS)) {
+        draw_listed_blocks(queue);
+        return 0;
+    }
+    return count;
+}
+
+/* Lists the blocks of some lanes of a vector, side by side. */
+INLINE void list_in_lanes(StrokeQueue *queue, int vector, uint32_t lanes) {
     const Strokes *s = &queue->strokes[vector];
     const vint slots = (lane_index() + vector * LANES) << 8,
-               last = slots | (s->high[1] & 60) << 2 | (s->high[0] & 60) >> 2;
-    vint item = slots | (s->low[1] & 60) << 2 | (s->low[0] & 60) >> 2;
+               last = slots | (s->high[1] & 15) << 4 | (s->high[0] & 15);
+    vint item = slots | (s->low[1] & 15) << 4 | (s->low[0] & 15);
     const vint to_next_row = TILE_BLOCKS - ((last & 15) - (item & 15));
-    int count = queue->block_count;
-    while (lanes) {
-        const uint32_t listed =
-            lanes & touching(queue, &s->stroke, (item & 15) << 2, item >> 2 & 60, BLOCK_SIZE);
-        store_int(queue->blocks + count, compress(item, listed));
-        count += bit_count(listed);
-        if (UNLIKELY(count >= LISTED_BLOCKS)) {
-            queue->block_count = count;
-            draw_listed_blocks(queue);
-            count = 0;
-        }
+    for (int count = queue->block_count; lanes;) {
+        count = append_blocks(queue, count, item,
+                              lanes & touching(queue, &s->stroke, item & 15, item >> 4 & 15, 1));
         lanes &= mask_bits(int_less(item, last));
         item += choose_int(int_equal((item ^ last) & 15, splat_int(0)), to_next_row, splat_int(1));
     }
-    queue->block_count = count;
 }
 
-/* Counts the boxes from the tile's corner, and returns the lanes that may show in the window. */
+/* Lists one stroke's blocks, with a row of them across the lanes. */
+static void list_singly(StrokeQueue *queue, int vector, int lane) {
+    const Strokes *s = &queue->strokes[vector];
+    const int slot = vector * LANES + lane, left = s->low[0][lane], right = s->high[0][lane];
+    const Stroke stroke = stroke_in_slot(queue, (size_t)slot);
+    int count = queue->block_count;
+    for (int y = s->low[1][lane], bottom = s->high[1][lane]; y <= bottom; y++) {
+        for (int first = left; first <= right; first += LANES) {
+            const vint x = lane_index() + first;
+            count = append_blocks(queue, count, x + (slot << 8 | y << 4),
+                                  mask_bits(first_lanes((uint32_t)(right - first + 1))) &
+                                      touching(queue, &stroke, x, splat_int(y), 1));
+        }
+    }
+}
+
+/* Turns the boxes into blocks of the tile, and returns the lanes that may show in the window. */
 INLINE uint32_t cut_to_window(const StrokeQueue *queue, Strokes *s) {
     const Canvas *canvas = queue->canvas;
+    int first[2];
     UNROLLED for (int axis = 0; axis < 2; axis++) {
-        s->low[axis] = imax(s->low[axis], splat_int(canvas->window_low[axis])) - canvas->low[axis];
-        s->high[axis] =
-            imin(s->high[axis], splat_int(canvas->window_high[axis])) - canvas->low[axis];
+        const int corner = canvas->low[axis];
+        first[axis] = (canvas->window_low[axis] - corner) / BLOCK_SIZE;
+        s->low[axis] = (imax(s->low[axis], splat_int(canvas->window_low[axis])) - corner) >> 2;
+        s->high[axis] = (imin(s->high[axis], splat_int(canvas->window_high[axis])) - corner) >> 2;
     }
     return mask_bits(s->drawable & mask_not(spans_are_empty(s->low, s->high))) &
-           touching(queue, &s->stroke, splat_int(canvas->window_low[0] - canvas->low[0]),
-                    splat_int(canvas->window_low[1] - canvas->low[1]),
-                    canvas->window_high[0] - canvas->window_low[0] + 1);
+           touching(queue, &s->stroke, splat_int(first[0]), splat_int(first[1]),
+                    (canvas->window_high[0] - canvas->window_low[0] + 1) / BLOCK_SIZE);
+}
+
+/* A cloud's vertices may be in any order, and waiting for them would take most of the time. */
+INLINE void prefetch_positions(const Mesh *mesh, const vint *corners) {
+    const uint32_t *each = lanes_in_memory(corners);
+    UNROLLED for (int lane = 0; lane < LANES; lane++)
+        __builtin_prefetch(mesh->attributes[ATTRIBUTE_POSITION] + (size_t)3 * each[lane]);
 }
 
 static void draw_staged(StrokeQueue *queue, const View *view, const Draw *draw, uint32_t count) {
     const int vectors = (int)ceil_divide(count, LANES);
+    vint corners[STAGED_VECTORS][3];
     for (int v = 0; v < vectors; v++)
-        queue->strokes[v] = project_strokes(view, draw, ((const vint *)queue->faces)[v],
-                                            first_lanes(count - v * LANES));
+        gather_stroke_corners(draw, (const vint *)queue->faces + v, corners[v]);
+    for (int v = 0; v < vectors; v++)
+        prefetch_positions(draw->mesh, corners[v]);
+    for (int v = 0; v < vectors; v++)
+        queue->strokes[v] = project_corners(view, draw, corners[v], first_lanes(count - v * LANES));
     for (int v = 0; v < vectors; v++) {
-        uint32_t lanes = cut_to_window(queue, &queue->strokes[v]);
-        if (!queue->is_visited)
-            list_blocks(queue, v, lanes);
-        for (; queue->is_visited && lanes; lanes &= lanes - 1) /* a visitor gets them in order */
-            list_blocks(queue, v, lanes & -lanes);
+        Strokes *s = &queue->strokes[v];
+        const uint32_t lanes = cut_to_window(queue, s);
+        const vint blocks =
+            (((s->high[0] - s->low[0]) & 15) + 1) * (((s->high[1] - s->low[1]) & 15) + 1);
+        /* A visitor must get faces in order. */
+        uint32_t single =
+            queue->is_visited
+                ? lanes
+                : lanes & mask_bits(int_less(splat_int(MOST_BLOCKS_IN_LANES), blocks));
+        list_in_lanes(queue, v, lanes ^ single);
+        for (; single; single &= single - 1)
+            list_singly(queue, v, first_bit(single));
     }
     draw_listed_blocks(queue);
 }

@@ -25,9 +25,9 @@ typedef enum {
 static const int ATTRIBUTE_WIDTH[ATTRIBUTE_COUNT] = {3, 3, 2, 2, 4, 4};
 
 /* Points and lines are strokes: so many pixels wide at any distance. Each is a face of three
- * corners too, so that whatever interpolates needs no other case. A point's are all one. A line
- * runs from its first to its second; its third is the second again, or spans a surface that it lies
- * on. */
+ * corners too, so that whatever interpolates needs no other case. Point k's are all vertex k. A
+ * line runs from its first to its second; its third is the second again, or spans a surface that it
+ * lies on. */
 typedef enum { TOPOLOGY_TRIANGLES, TOPOLOGY_LINES, TOPOLOGY_POINTS, TOPOLOGY_COUNT } Topology;
 static const int VERTICES_PER_FACE[TOPOLOGY_COUNT] = {3, 2, 1};
 enum { MAX_STROKE_WIDTH = 1024 };

@@ -19,7 +19,10 @@ from ._engine.devices import gpu_named
 from ._files import READERS, default_up, load
 from ._images.writer import save_image
 from ._scene.camera import Camera
+from ._scene.mesh import Mesh
+from ._scene.object import Object
 from ._scene.scene import Scene
+from ._scene.strokes import Points
 
 _BUFFERS = ("color", "depth", "normal", "albedo", "alpha", "position", "uv", "object_id", "face_id")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".npy")
@@ -76,7 +79,27 @@ def _model_scene(options: argparse.Namespace) -> Scene:
     scene = scene.replace(exposure=scene.exposure * factor)  # the file's lights may have set one
     if options.shadows:
         scene = scene.replace(lights=_with_shadows(scene))
+    if options.point_size is not None:
+        scene = scene.replace(objects=[_sized(item, options.point_size) for item in scene.objects])
+    if options.wireframe:
+        scene = scene.replace(objects=[*scene.objects, *_wireframes(scene)])
     return _resized(scene, options.size, _MODEL_SIDE)
+
+
+def _sized(item: Object, size: float) -> Object:
+    is_cloud = isinstance(item.mesh, Points)
+    return item.replace(mesh=item.mesh.replace(size=size)) if is_cloud else item
+
+
+def _wireframes(scene: Scene) -> list[Object]:
+    """Instances of a mesh share theirs."""
+    meshes = {id(item.mesh): item.mesh for item in scene.objects}
+    wires = {key: mesh.wireframe(0.0) for key, mesh in meshes.items() if isinstance(mesh, Mesh)}
+    return [
+        Object(wires[id(item.mesh)], transform=item.transform)
+        for item in scene.objects
+        if id(item.mesh) in wires
+    ]
 
 
 def _fields(options: argparse.Namespace) -> dict[str, Any]:
@@ -179,6 +202,8 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     add("--time", type=float, metavar="SECONDS", help="pose its animations at this time")
     add("--animation", type=_name_or_index, metavar="NAME", help="pose only this one; or an index")
     add("--root", type=Path, metavar="FOLDER", help="let it read files under this folder too")
+    add("--point-size", type=float, metavar="PIXELS", help="of a point cloud (default: 2)")
+    add("--wireframe", action="store_true", help="draw the edges of its triangles over it")
 
 
 def _add_output_options(parser: argparse.ArgumentParser, default: str) -> None:

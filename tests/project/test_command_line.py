@@ -108,6 +108,17 @@ def test_shadows_only_darken(run):
     assert change.min() < -20
 
 
+def test_a_wireframe_is_drawn_over_the_model(run):
+    run("render box.obj -s 64 --wireframe --buffer object_id -o ids.npy")
+    assert set(np.load("ids.npy").flat) == {-1, 0, 1}
+
+
+def test_a_cloud_is_drawn_at_any_size(run):
+    Path("cloud.obj").write_text("v 0 0 0\nv 1 1 1\n", encoding="utf-8")
+    run("render cloud.obj -s 64 --point-size 3 --buffer object_id -o ids.npy")
+    assert (np.load("ids.npy") == 0).sum() == 18
+
+
 def test_classify_prints_the_table(run):
     assert str(lp.load("box.obj").classify()) in run("render box.obj -s 8 --classify")[1]
 

@@ -50,6 +50,20 @@ def random_object(rng):
     return lp.Object(random_mesh(rng), random_material(rng), place, layer=pick(rng, 0, 0, 1))
 
 
+def random_strokes(rng):
+    """Points or lines in place of a random object's mesh."""
+    item = random_object(rng)
+    places, width = item.mesh.vertices[:150], pick(rng, 0.4, 1, 2, 7.5, 70 * rng.random() ** 4)
+    colors, normals = (pick(rng, None, rng.random((len(places), n)) - 0.2) for n in (4, 3))
+    mesh = pick(
+        rng,
+        lambda: lp.Points(places, colors, normals, width),
+        lambda: lp.Lines.through(places, colors, width).replace(normals=normals),
+        lambda: item.mesh.replace(faces=item.mesh.faces[:90]).wireframe(width=width),
+    )()
+    return item.replace(mesh=mesh, material=item.material.replace(color_map=None))
+
+
 def random_light(rng):
     """Whole coordinates put some lights on the bounds or the surfaces of objects."""
     position = pick(rng, rng.integers(-3, 4, 3), 3 * rng.normal(size=3))
@@ -81,9 +95,10 @@ def random_camera(rng):
 
 
 def random_scene(seed):
-    rng = np.random.default_rng(seed)
+    rng, more = np.random.default_rng(seed), np.random.default_rng([seed, 1])
+    strokes = [random_strokes(more) for _ in range(pick(more, 0, 1, 3))]
     return lp.Scene(
-        [random_object(rng) for _ in range(rng.integers(2, 9))],
+        [random_object(rng) for _ in range(rng.integers(2, 9))] + strokes,
         [random_light(rng) for _ in range(pick(rng, 2, 7, 20))],
         random_camera(rng),
         ambient=0.05,

@@ -145,6 +145,24 @@ def dense():
     return lp.Scene(mesh, many_lights(5), width=160, height=120, samples=8)
 
 
+def strokes():
+    """Points and lines that are lit, unlit, cut out, blended, clipped and laid over meshes."""
+    scene = stage(PHONGS, [*many_lights(9), shadowed_lights()[2]], samples=2)
+    floor, ball, torus, *_ = scene.objects
+    places, colors = (noise(300, 3) - (0.5, 0, 0.5)) * (9, 3, 16), noise(301, 4)[1:]
+    ring = lp.Points(1.2 * torus.mesh.vertices[::9], normals=torus.mesh.normals[::9], size=2.5)
+    lit = lp.Lines(places[:20], width=4, normals=places[20:40])
+    added = [
+        floor.replace(mesh=floor.mesh.wireframe("#000000")),
+        ball.replace(mesh=ball.mesh.wireframe((0.1, 0.9, 0.3), 0.5)),
+        torus.replace(mesh=ring, material=lp.StandardMaterial(double_sided=True)),
+        lp.Object(lit, PHONGS[1]),
+        lp.Object(lp.Points(places, colors, size=3), lp.PhongMaterial(alpha_mode="cutout")),
+        lp.Object(lp.Lines.through(places[40:50], colors[:10], 6), lp.UnlitMaterial(alpha=0.8)),
+    ]
+    return scene.replace(objects=[*scene.objects, *added], fog=lp.Fog(density=0.03))
+
+
 def custom():
     """Every operation of a traced program, with NaN, infinity and huge arguments among them."""
     pattern = lp.Texture(image(9, 7, 4), wrap="mirror")
@@ -206,7 +224,7 @@ def shaders():
 
 
 SCENES = [tiers, all_per_pixel, textured, shadows, blended, foggy, indirect, dense, custom, shaders]
-SCENES += [outdoors]
+SCENES += [outdoors, strokes]
 
 
 def digest(scene, **options):

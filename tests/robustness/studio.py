@@ -121,6 +121,18 @@ def objects(make):
     ]
 
 
+def strokes(make):
+    places = np.vstack([_POSITIONS[:6], [(0, 0, 6)]])  # the last is behind the camera
+    looks = {"vertices": places, "colors": _COLORS[:7], "normals": _POSITIONS}
+    pairs, beside = np.array([(0, 1), (1, 6), (3, 3)]), np.array([2, 4, 5])
+    lines = make(lp.Lines, segments=pairs, beside=beside, width=1.5, **looks)
+    return [
+        make(lp.Points, size=2.0, **looks | {"vertices": _POSITIONS}),
+        make(lp.shapes.quad().wireframe, colors=(1.0, 0, 0), width=1.0),
+        lp.Object(lines, lp.PhongMaterial(alpha=0.5)),
+    ]
+
+
 def lights(make):
     shadows = {"shadow_resolution": 32, "shadow_strength": 0.9}
     return np.concatenate(
@@ -193,7 +205,7 @@ def surroundings(make, lens):
 def studio(make=call, lens="perspective", samples=2):
     return make(
         lp.Scene,
-        objects=objects(make),
+        objects=[*objects(make), *strokes(make)],
         lights=lights(make),
         camera=camera(make, lens),
         width=23,

@@ -69,7 +69,17 @@ def test_wrong_types_shapes_and_strides(spoilers, lens):
     attempt(spoilers, lens, 2)
 
 
-GEOMETRIC = ("Mesh", "transform", "light", "look_at", "orthographic", "Texture.t", "Material.n")
+GEOMETRIC = (
+    "Points",
+    "Lines",
+    "Mesh",
+    "transform",
+    "light",
+    "look_at",
+    "orthographic",
+    "Texture.t",
+    "Material.n",
+)
 geometry = st.sampled_from([k for k, name in enumerate(NAMES) if any(g in name for g in GEOMETRIC)])
 
 
@@ -133,7 +143,9 @@ def test_triangle_soups_of_any_size_anywhere(seed, size, distance, scale, lens, 
     uvs = rng.normal(size=(3 * count, 2)) * rng.choice([1, size, 1e30])
     mesh = lp.Mesh(corners.reshape(-1, 3), uvs=uvs, uvs2=uvs)
     stretch = lp.transform(rotation=rng.uniform(0, 90, 3), scale=rng.choice([1, -1, scale], 3))
-    soup = [item.replace(mesh=mesh, transform=stretch) for item in scene.objects[seed % 6 :: 2]]
+    soup = [item.replace(mesh=mesh, transform=stretch) for item in scene.objects[seed % 6 : 6 : 2]]
+    strokes = lp.Points(mesh.vertices, normals=mesh.normals), mesh.wireframe(width=seed % 9 + 0.1)
+    soup += [lp.Object(strokes[seed % 2], None, stretch)]
     try:
         scene = scene.replace(objects=[*scene.objects[: seed % 3], *soup], samples=samples)
         scene.render()
