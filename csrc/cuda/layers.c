@@ -20,7 +20,8 @@ bool plan_layers(Picture *layers, const Picture *picture, const Scene *scene, Ta
                         picture->view,
                         picture->viewpoint,
                         .draws = picture->draws,
-                        .features = FEATURE_LAYERS | (picture->features & FEATURE_MULTISAMPLING),
+                        .features = FEATURE_LAYERS |
+                                    (picture->features & (FEATURE_MULTISAMPLING | FEATURE_STROKES)),
                         .is_layers = true};
     if (count == 0)
         return true;

@@ -20,6 +20,7 @@ const Mesh *mirror_mesh(Writer *writer, const Mesh *mesh, int attributes) {
     if (!mesh->is_transient)
         return gpu_copy_address(writer->upload->gpu, &mesh->gpu_copies);
     Mesh copy = {.faces = mirror_array(writer, mesh->faces, face_bytes(mesh))};
+    mesh_copy_topology(mesh, &copy);
     for (int k = 0; k < attributes; k++)
         copy.attributes[k] = mirror_array(writer, mesh->attributes[k], attribute_bytes(mesh, k));
     return put(writer, &copy, sizeof copy);

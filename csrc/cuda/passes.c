@@ -34,6 +34,7 @@ static uint32_t object_features(const Object *object, const ObjectLighting *plan
     return (material->model == MODEL_PHONG ? FEATURE_PHONG : 0) |
            (material->model == MODEL_STANDARD ? FEATURE_STANDARD : 0) |
            (material_is_blended(material) ? FEATURE_BLENDING : 0) |
+           (mesh_has_strokes(object->mesh) ? FEATURE_STROKES : 0) |
            (has_textures ? FEATURE_TEXTURES : 0) | (plan->demoted ? FEATURE_DEMOTED_LIGHTS : 0);
 }
 
@@ -169,7 +170,7 @@ static bool begin_layers(Pass *pass) {
 }
 
 static bool launch_pass(Pass *pass) {
-    enum { LABEL_FEATURES = FEATURE_TEXTURES | FEATURE_ORTHOGRAPHIC };
+    enum { LABEL_FEATURES = FEATURE_TEXTURES | FEATURE_ORTHOGRAPHIC | FEATURE_STROKES };
     const Piece *piece = pass->piece;
     const bool is_shaded = output_is_shaded(pass->output);
     uint32_t features = 0, layer_features = 0;

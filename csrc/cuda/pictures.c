@@ -32,6 +32,7 @@ void picture_finish(Picture *picture) {
         const bool blends = draw_is_blended(draw), is_tested = has_alpha_test(picture, k);
         picture_add(picture, k, !blends || is_tested);
         picture->layer_count += blends;
+        picture->features |= draw_has_strokes(draw) ? FEATURE_STROKES : 0;
         if (is_tested)
             picture->features |= CUTOUT_FEATURES | (blends ? FEATURE_BLENDING : 0);
     }

@@ -38,6 +38,7 @@ static bool keep_mesh(Gpu *gpu, const Mesh *mesh) {
     if (mesh->is_transient || gpu_keep_copy(gpu, &mesh->gpu_copies))
         return true;
     Mesh copy = {.vertex_count = mesh->vertex_count, .face_count = mesh->face_count};
+    mesh_copy_topology(mesh, &copy);
     Part parts[1 + ATTRIBUTE_COUNT] = {{mesh->faces, face_bytes(mesh), (void **)&copy.faces}};
     for (int k = 0; k < ATTRIBUTE_COUNT; k++)
         parts[1 + k] =

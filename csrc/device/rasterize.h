@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/region_queue.h"
+#include "device/strokes.h"
 #include "raster/clip.h"
 
 enum { MOST_SAMPLES_FOR_A_THREAD = 128, WARP_COLUMNS = 8 };
@@ -17,17 +18,24 @@ INLINE void draw_region(const RasterJob *job, const QueuedTriangle *queued, uint
         grid.low[axis] = t->low[axis] + (int)place[axis] * REGION_SIZE;
         grid.high[axis] = MIN(grid.low[axis] + REGION_SIZE - 1, t->high[axis]);
     }
-    const bool is_small = are_small(t);
-    if (!is_small && !may_cover(&queued->draw->target->view, t, &grid))
+    const RasterDraw *draw = queued->draw;
+    const bool is_stroke = draw_has_strokes(&draw->draw), is_small = are_small(t);
+    Stroke stroke = {0};
+    if (is_stroke)
+        stroke = project_strokes(&draw->target->view, &draw->draw, queued->face, true).stroke;
+    if (is_stroke ? !stroke_may_cover(draw, &stroke, &grid)
+                  : !is_small && !may_cover(&draw->target->view, t, &grid))
         return;
     grid.low[0] += (int)lane % columns;
     grid.low[1] += (int)lane / columns;
     if (grid.low[0] > grid.high[0] || grid.low[1] > grid.high[1])
         return;
-    if (is_small)
-        scan_triangle(job, queued->draw, queued->face, t, true, grid);
+    if (is_stroke)
+        scan_stroke(job, draw, queued->face, &stroke, grid);
+    else if (is_small)
+        scan_triangle(job, draw, queued->face, t, true, grid);
     else
-        scan_triangle(job, queued->draw, queued->face, t, false, grid);
+        scan_triangle(job, draw, queued->face, t, false, grid);
 }
 
 static OUT_OF_LINE void draw_unqueued(const RasterJob *job, QueuedTriangle triangle) {
@@ -71,6 +79,30 @@ static OUT_OF_LINE void draw_clipped(const RasterJob *job, const RasterDraw *dra
     }
 }
 
+INLINE PixelGrid whole_box(const Triangles *t) {
+    return (PixelGrid){{t->low[0], t->low[1]}, {t->high[0], t->high[1]}, {1, 1}};
+}
+
+INLINE bool suits_one_thread(const View *view, const Triangles *t) {
+    const int pixels = (t->high[0] - t->low[0] + 1) * (t->high[1] - t->low[1] + 1);
+    return (int64_t)pixels * samples_of(view) <= MOST_SAMPLES_FOR_A_THREAD;
+}
+
+/* A stroke is queued as a triangle that has only a box, and is projected again for each region. */
+INLINE void draw_stroke(const RasterJob *job, const RasterDraw *draw, int32_t face) {
+    const View *view = &draw->target->view;
+    const Strokes s = project_strokes(view, &draw->draw, face, true);
+    Triangles box = {0};
+    UNROLLED for (int axis = 0; axis < 2; axis++) box.low[axis] = s.low[axis],
+                                                  box.high[axis] = s.high[axis];
+    if (!s.drawable || !cut_to_scissor(job, &box))
+        return;
+    if (suits_one_thread(view, &box))
+        scan_stroke(job, draw, face, &s.stroke, whole_box(&box));
+    else
+        pass_on(job, draw, face, &box);
+}
+
 INLINE void draw_faces(const RasterJob *job, Thread thread) {
     if (thread.x >= job->face_count)
         return;
@@ -80,6 +112,10 @@ INLINE void draw_faces(const RasterJob *job, Thread thread) {
         return;
     const View *view = &draw->target->view;
     const int32_t face = (int32_t)thread.x - job->first_faces[owner];
+    if (draw_has_strokes(&draw->draw)) {
+        draw_stroke(job, draw, face);
+        return;
+    }
     Triangles t = project_faces(view, &draw->draw, face, true);
     if (t.needs_clipping) {
         draw_clipped(job, draw, face);
@@ -87,10 +123,8 @@ INLINE void draw_faces(const RasterJob *job, Thread thread) {
     }
     if (!t.drawable || !cut_to_scissor(job, &t))
         return;
-    const PixelGrid box = {{t.low[0], t.low[1]}, {t.high[0], t.high[1]}, {1, 1}};
-    const int pixels = (t.high[0] - t.low[0] + 1) * (t.high[1] - t.low[1] + 1);
-    if (are_small(&t) && pixels * samples_of(view) <= MOST_SAMPLES_FOR_A_THREAD)
-        scan_triangle(job, draw, face, &t, true, box);
+    if (are_small(&t) && suits_one_thread(view, &t))
+        scan_triangle(job, draw, face, &t, true, whole_box(&t));
     else
         pass_on(job, draw, face, &t);
 }

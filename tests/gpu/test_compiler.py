@@ -6,7 +6,7 @@ import pytest
 
 from lightpass._engine.cuda import compiler
 
-EVERY_FEATURE = 2047
+EVERY_FEATURE = 2047 | 1 << 13
 LAYERS = 2048
 KERNELS = ("draw_faces", "draw_regions", "describe_pixels")
 

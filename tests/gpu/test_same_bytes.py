@@ -15,7 +15,7 @@ SEEDS = range(int(os.environ.get("LIGHTPASS_GPU_SEEDS", 12)))
 EVERY_BUFFER = (*hashed.GEOMETRY, "color", "rgba", "alpha", "add_passes", "terms", "unlit")
 EVERY_BUFFER += ("diffuse", "specular", "unsplit", "costs")
 BUILT_IN = ("tiers", "all_per_pixel", "textured", "shadows", "foggy", "indirect", "dense")
-BUILT_IN += ("outdoors", "blended")
+BUILT_IN += ("outdoors", "blended", "strokes")
 
 
 def assert_same(source, device, *names, **options):

@@ -115,10 +115,12 @@ def random_scene(seed):
 def changed_a_little(scene, rng):
     """Keeps most of what a batch may reuse."""
     objects, lights = list(scene.objects), list(scene.lights)
-    k = rng.integers(len(objects))
+    k, material = rng.integers(len(objects)), random_material(rng)
+    if objects[k].mesh.uvs is None:
+        material = material.replace(color_map=None)
     objects[k] = pick(
         rng,
-        objects[k].replace(material=random_material(rng)),
+        objects[k].replace(material=material),
         objects[k].replace(material=pick(rng, lp.UnlitMaterial(), lp.PhongMaterial())),
         objects[k].replace(cast_shadows=not objects[k].cast_shadows),
         objects[k].replace(receive_shadows=not objects[k].receive_shadows),
