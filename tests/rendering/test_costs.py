@@ -209,3 +209,14 @@ def test_a_cost_is_refused_by_name_if_it_should_stay_on_a_gpu():
     out = {"overdraw": OnEmulator(np.zeros((16, 16), np.int32))}
     with emulated() as device, pytest.raises(NotImplementedError, match="'overdraw' is counted"):
         cards(card(SOLID)).capture("overdraw", out=out, device=device)
+
+
+def test_points_and_lines_are_counted_as_they_are_drawn():
+    """Each point is a disc of its own, and the nearer come later."""
+    dots = lp.Points([(0, 0, z) for z in range(3)], normals=[(0, 0, 1)] * 3, size=6)
+    line = lp.Lines([(-2, 0.75, 0), (2, 0.75, 0)], width=2)
+    frame = cards(dots, line, lights=LAMPS).capture("costs", "object_id")
+    assert_array_equal(frame["overdraw"], np.choose(frame["object_id"] + 1, [0, 3, 1]))
+    assert np.sum(frame["object_id"] == 1) == 2 * 16
+    assert [frame[name][8, 8] for name in COSTS] == [3, 3, 6, 3]
+    assert [frame[name][2, 8] for name in COSTS] == [1, 1, 1, 0]  # with no normals, it is unlit

@@ -120,3 +120,15 @@ def test_spoilt_ids_give_the_background():
 def test_bad_values_are_refused(values, error, message):
     with pytest.raises(error, match=message):
         SCENE.capture().interpolate(values)
+
+
+def test_a_point_gives_its_own_row_and_a_line_runs_between_its_ends_in_perspective():
+    ends = np.array([(-1, 0.2, 2.5), (4, -0.5, -12)])
+    dots = lp.Points([(-1, 1, 0), (1, 1, 0)], size=5)
+    frame = SCENE.capture("object_id", "face_id", objects=[dots, lp.Lines(ends, width=1)])
+    found, ids = frame.interpolate([dots.vertices, ends]), frame["object_id"]
+    assert set(frame["face_id"][ids == 0]) == {0, 1}
+    assert_array_equal(found[ids == 0], dots.vertices[frame["face_id"][ids == 0]])
+    misses = EYE.project(found[ids == 1], **SIZE)[:, :2] - pixel_grid()[ids == 1]
+    assert len(misses) > 30
+    assert np.hypot(*misses.T).max() < 0.71

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._engine.outputs import COSTS, COUNTS, LAYERED
+from .._engine.outputs import LAYERED
 from .._engine.tensors import is_on_a_gpu
 from .._inspect import diagnosis
 from .._inspect.classification import COLUMNS, PRINTED_ROWS, Classification
@@ -23,7 +23,7 @@ from . import markup
 from .chart import tier_chart
 from .grid import picture_grid, room_for
 from .pictures import Picture, heat_map, png_bytes, shrink, to_picture
-from .views import buffer_picture, preview
+from .views import buffer_picture, preview, scale_label, total_label
 
 # The longest side, in pixels, of a picture on its own, of one in a row, and of one in a grid.
 LARGE, _MEDIUM, _SMALL = 768, 288, 176
@@ -150,7 +150,10 @@ def _stack(name: str, buffer: Any) -> NDArray[Any]:
 def _labels(frame: Frame, name: str) -> Iterator[str]:
     """Yield a label for each image of that stack."""
     stack = _stack(name, frame[name])
-    scale, hidden = _range(name, stack), len(frame[name]) - len(stack) if name in LAYERED else 0
+    scale, hidden = (
+        scale_label(name, stack),
+        len(frame[name]) - len(stack) if name in LAYERED else 0,
+    )
     for index, image in enumerate(stack):
         if name == "lights":
             label = f"light {light_label(frame.scene, index)}"
@@ -160,13 +163,4 @@ def _labels(frame: Frame, name: str) -> Iterator[str]:
             label = name
         if hidden and index == len(stack) - 1:
             label += f" (+{hidden:,} more)"
-        yield label + scale + (f"\n{image.sum(dtype=np.int64):,} in all" if name in COSTS else "")
-
-
-def _range(name: str, buffer: NDArray[Any]) -> str:
-    """Give the scale of a picture that is stretched to fit."""
-    if name in COUNTS:
-        return f", 0 to {buffer.max(initial=0):,}"
-    if name == "depth" and (finite := np.isfinite(buffer)).any():
-        return f", {buffer.min():.3g} to {buffer.max(initial=-np.inf, where=finite):.3g}"
-    return ""
+        yield label + scale + total_label(name, image)

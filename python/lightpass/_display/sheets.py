@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
+from .._engine.outputs import COSTS
 from .._scene.batch import Batch
 from .._scene.frame import Frame
 from .._scene.scene import Scene
@@ -19,6 +20,7 @@ from .._sweep.variables import picture_dims
 from . import markup, pictures
 from .grid import picture_grid, room_for
 from .pictures import Picture
+from .views import scale_label, total_label
 
 MAX_PIXELS = 500_000_000
 _MOST_BYTES_READ_WHOLE = 64 << 20
@@ -99,12 +101,13 @@ def _texts(labels: Iterable[object]) -> list[str]:
 
 def _frame_pictures(frame: Frame) -> dict[str, Picture]:
     """Name each picture of a frame; those of a batch, or of each light, also get numbers."""
-    return {
-        " ".join(map(str, (name, *index))): pictures[index]
-        for name in frame
-        for pictures in [frame.picture(name)]
-        for index in np.ndindex(pictures.shape[:-3])
-    }
+    named = {}
+    for name, buffer in frame.items():
+        drawn, scale = frame.picture(name), scale_label(name, buffer) if name in COSTS else ""
+        for index in np.ndindex(drawn.shape[:-3]):
+            label = " ".join(map(str, (name, *index)))
+            named[label + scale + total_label(name, buffer[index])] = drawn[index]
+    return named
 
 
 def _drawn(images: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._engine.outputs import LOBES, TERMS
+from .._engine.outputs import COSTS, COUNTS, LOBES, TERMS
 from .._scene.frame import Frame
 from .._scene.scene import Scene
 from .pictures import Picture, fitted_size, to_picture
@@ -36,3 +36,17 @@ def buffer_picture(name: str, buffer: NDArray[Any], scene: Scene) -> Picture:
 
 def frame_picture(frame: Frame, name: str) -> Picture:
     return buffer_picture(name, frame[name], frame.scene)
+
+
+def scale_label(name: str, buffer: NDArray[Any]) -> str:
+    """Give the scale of a picture that is stretched to fit."""
+    if name in COUNTS:
+        return f", 0 to {buffer.max(initial=0):,}"
+    if name == "depth" and (finite := np.isfinite(buffer)).any():
+        return f", {buffer.min():.3g} to {buffer.max(initial=-np.inf, where=finite):.3g}"
+    return ""
+
+
+def total_label(name: str, image: NDArray[Any]) -> str:
+    """Give the sum of a cost, on a line of its own."""
+    return f"\n{image.sum(dtype=np.int64):,} in all" if name in COSTS else ""
