@@ -43,25 +43,43 @@ static void find_sides_and_offsets(Sweep *sweep, const Visits *visits) {
                            sweep->depth_offset);
 }
 
-/* Returns the lanes in which any sample passes. The visit's own `lanes` are those not discarded. */
-static vmask test_visit(const Sweep *sweep, const Visits *visits, int k) {
-    const Covered *covered = &visits->vectors[k];
-    const vmask is_kept = mask_from_bits(covered->lanes);
-    vmask passes = mask_from_bits(0);
-    for (int s = 0; s < sweep->tally->bins->view->samples; s++) {
-        vfloat *held_depth = &sweep->tally->inverse_depths[s * TILE_VECTORS + covered->vector];
-        vint *held_stencil = &sweep->tally->stencil[s * TILE_VECTORS + covered->vector];
-        vfloat depth = *held_depth;
-        vint stencil = *held_stencil;
-        passes |= test_depth_and_stencil(
-            sweep->state, mask_from_bits(covered->covered[s]), sweep->is_back[k],
-            visits->inverse_depth[s][k] - sweep->depth_offset[k], &depth, &stencil);
-        *held_depth = choose(is_kept, depth, *held_depth);
-        *held_stencil = choose_int(is_kept, stencil, *held_stencil);
+/* Finds the lanes in which any sample passes. A visit's own `lanes` are those not discarded. */
+INLINE void test_visits_as(const Sweep *sweep, const Visits *visits, const RenderState *state,
+                           int samples, vmask *restrict shaded) {
+    vfloat *depths = sweep->tally->inverse_depths;
+    vint *stencils = sweep->tally->stencil;
+    for (int k = 0, count = visits->count; k < count; k++) {
+        const Covered *visit = &visits->vectors[k];
+        const vmask is_kept = mask_from_bits(visit->lanes);
+        shaded[k] = mask_from_bits(0);
+        for (int s = 0; s < samples; s++) {
+            const int at = s * TILE_VECTORS + visit->vector;
+            const vfloat offset = has_offset(state) ? sweep->depth_offset[k] : splat(0);
+            vfloat depth = depths[at];
+            vint stencil = stencils[at];
+            shaded[k] |=
+                test_depth_and_stencil(state, mask_from_bits(visit->covered[s]), sweep->is_back[k],
+                                       visits->inverse_depth[s][k] - offset, &depth, &stencil);
+            if (state->writes_depth)
+                depths[at] = choose(is_kept, depth, depths[at]);
+            if (state_uses_stencil(state))
+                stencils[at] = choose_int(is_kept, stencil, stencils[at]);
+        }
     }
-    return passes;
 }
 
+/* The states of built-in materials get loops of their own. */
+static void test_visits(const Sweep *sweep, const Visits *visits, vmask *shaded) {
+    const int samples = sweep->tally->bins->view->samples;
+    if (samples == 1 && sweep->state == &OPAQUE_STATE)
+        test_visits_as(sweep, visits, &OPAQUE_STATE, 1, shaded);
+    else if (samples == 1 && sweep->state == &SEE_THROUGH_STATE)
+        test_visits_as(sweep, visits, &SEE_THROUGH_STATE, 1, shaded);
+    else
+        test_visits_as(sweep, visits, sweep->state, samples, shaded);
+}
+
+/* A count that would overflow stays at the greatest. */
 INLINE void add_to_count(vint *count, vmask lanes, vint more) {
     *count = choose_int(lanes, imin(*count, INT32_MAX - more) + more, *count);
 }
@@ -89,9 +107,17 @@ static void count_lights(Shading *s, vfloat *restrict counts) {
     }
 }
 
-/* Takes the fragments that the painter has been given, which are those that were drawn. */
-static void tally_lights(const Sweep *sweep) {
+/* An opaque fragment's lights replace the pixel's, and a blended one's are added to them. */
+static void tally_lights(const Sweep *sweep, const Visits *visits, const vmask *shaded) {
     Painter *painter = sweep->painter;
+    for (int k = 0; k < visits->count; k++) {
+        const Covered *visit = &visits->vectors[k];
+        append_fragments(painter, visit->vector, mask_bits(shaded[k]) & visit->lanes,
+                         vector_pixels(visit->vector, TILE_BLOCKS) + sweep->corner,
+                         splat_int(visit->face));
+    }
+    if (painter->fragment_count == 0)
+        return;
     vfloat lights[BATCH_VECTORS + 1] = {0}; /* unpacking reads one vector too far */
     fragments_close(&painter->shading.fragments, painter->fragment_count);
     count_lights(&painter->shading, lights);
@@ -110,39 +136,33 @@ static void tally_lights(const Sweep *sweep) {
     painter->fragment_count = painter->span_count = 0;
 }
 
-static void tally_fragments(const Sweep *sweep, int vector, vmask covered, vmask shaded) {
-    const Tally *tally = sweep->tally;
-    for (size_t k = 0; k < tally->target_count; k++)
-        if (sweep->weights[k])
-            add_to_count(&tally->counts[k * TILE_VECTORS + vector],
-                         tally->targets[k].output->kind == OUTPUT_FRAGMENTS ? shaded : covered,
-                         splat_int(sweep->weights[k]));
+static void tally_fragments(const Visits *visits, const vmask *lanes, int32_t weight,
+                            vint *restrict counts) {
+    for (int k = 0; weight && k < visits->count; k++)
+        add_to_count(&counts[visits->vectors[k].vector], lanes[k], splat_int(weight));
 }
 
 static void tally_visits(void *context, uint32_t object, Visits *visits) {
     Sweep *sweep = context;
     Painter *painter = sweep->painter;
     const RenderState *state = sweep->state;
-    uint16_t covered[MOST_VISITS];
+    const Tally *tally = sweep->tally;
+    vmask covered[MOST_VISITS], shaded[MOST_VISITS];
     for (int k = 0; k < visits->count; k++)
-        covered[k] = visits->vectors[k].lanes;
+        covered[k] = mask_from_bits(visits->vectors[k].lanes);
     if (state_uses_stencil(state) || has_offset(state))
         find_sides_and_offsets(sweep, visits);
     if (painter->shading.material->blend_mode == BLEND_CUTOUT &&
         (leaves_a_mark(state) || sweep->counts_lights))
-        test_alpha(&(AlphaTest){sweep->tally->bins, sweep->corner, &painter->shading.fragments},
-                   object, visits);
-    for (int k = 0; k < visits->count; k++) {
-        const Covered *visit = &visits->vectors[k];
-        const vmask shaded = test_visit(sweep, visits, k);
-        tally_fragments(sweep, visit->vector, mask_from_bits(covered[k]), shaded);
-        if (sweep->counts_lights)
-            append_fragments(painter, visit->vector, mask_bits(shaded) & visit->lanes,
-                             vector_pixels(visit->vector, TILE_BLOCKS) + sweep->corner,
-                             splat_int(visit->face));
-    }
-    if (painter->fragment_count)
-        tally_lights(sweep);
+        test_alpha(&(AlphaTest){tally->bins, sweep->corner, &painter->shading.fragments}, object,
+                   visits);
+    test_visits(sweep, visits, shaded);
+    for (size_t k = 0; k < tally->target_count; k++)
+        tally_fragments(visits,
+                        tally->targets[k].output->kind == OUTPUT_FRAGMENTS ? shaded : covered,
+                        sweep->weights[k], tally->counts + k * TILE_VECTORS);
+    if (sweep->counts_lights)
+        tally_lights(sweep, visits, shaded);
 }
 
 /* Of the passes from `first` to `last`, how many an output counts the fragments of. */

@@ -69,13 +69,25 @@ INLINE void interpolate_as(const Interpolation *shared, size_t begin, size_t end
     }
 }
 
+/* Loops over a few channels are much quicker if the compiler knows how many. */
+INLINE void interpolate_of_type(const Interpolation *work, size_t begin, size_t end, bool is_wide) {
+    if (work->channels == 1)
+        interpolate_as(work, begin, end, is_wide, 1);
+    else if (work->channels == 2)
+        interpolate_as(work, begin, end, is_wide, 2);
+    else if (work->channels == 3)
+        interpolate_as(work, begin, end, is_wide, 3);
+    else
+        interpolate_as(work, begin, end, is_wide, work->channels);
+}
+
 static void interpolate_range(void *context, size_t begin, size_t end, int worker) {
     (void)worker;
     const Interpolation *work = context;
     if (work->is_wide)
-        interpolate_as(work, begin, end, true, work->channels);
+        interpolate_of_type(work, begin, end, true);
     else
-        interpolate_as(work, begin, end, false, work->channels);
+        interpolate_of_type(work, begin, end, false);
 }
 
 bool interpolate_vertex_values(Team team, const Interpolation *work) {
