@@ -182,7 +182,7 @@ bool for_each_chunk(const Frames *frames, ChunkJob *job, void *context, Arena *a
 
 /* gpu.c */
 PyObject *py_open_gpu(PyObject *module, PyObject *args);
-PyObject *py_open_emulator(PyObject *module, PyObject *sizes);
+PyObject *py_open_emulator(PyObject *module, PyObject *args);
 PyObject *py_set_emulated_memory(PyObject *module, PyObject *argument);
 PyObject *py_cuda_needs(PyObject *module, PyObject *unused);
 /* A converter for "O&". None gives NULL. */

@@ -4,34 +4,75 @@
 
 #include "device/emulator.h"
 #include "device/jobs.h"
+#include "platform/cpu.h"
+#include "platform/hash.h"
+#include "scene/program_list.h"
 
 #define GPU_HANDLE "lightpass.gpu"
 #define EACH_NAME(name, parameters) #name " "
 #define KERNEL_NAME(constant, function, job) #function,
+#define SITE_NAME(constant) #constant,
+
+typedef struct {
+    uint64_t key;
+    void *address;
+} FoundKernel;
 
 typedef struct {
     Gpu gpu;
-    PyObject *find_kernel; /* (name, features) -> address; NULL for the emulator */
-    void *kernels[KERNEL_COUNT][GPU_FEATURES + 1];
+    PyObject *find_kernel;    /* (name, features, programs) -> address */
+    FoundKernel recent[1024]; /* so that a launch seldom needs Python */
 } OpenGpu;
+
+/* Returns a list of (site, fingerprint, code, setup_count, results), or NULL. */
+static PyObject *describe_programs(const Gpu *gpu, uint32_t features) {
+    static const char *const SITES[SITE_COUNT] = {PROGRAM_SITES(SITE_NAME)};
+    PyObject *list = PyList_New(0);
+    for (size_t k = 0; list && k < gpu->program_count; k++) {
+        if (!kernel_holds(features, gpu->programs, k))
+            continue;
+        const Program *program = gpu->programs[k].program;
+        PyObject *item = Py_BuildValue(
+            "sKy#Iy#", SITES[gpu->programs[k].site], (unsigned long long)program->fingerprint,
+            program->instructions, (Py_ssize_t)(sizeof(Instruction) * program->counts.instructions),
+            program->setup_count, program->results, (Py_ssize_t)sizeof program->results);
+        if (!item || PyList_Append(list, item) < 0)
+            Py_CLEAR(list);
+        Py_XDECREF(item);
+    }
+    return list;
+}
+
+static uint64_t kernel_key(const Gpu *gpu, int kernel, uint32_t features) {
+    uint64_t key = hash_word(0, (uint64_t)kernel << 32 | features);
+    for (size_t k = 0; features & FEATURE_PROGRAMS && k < gpu->program_count; k++)
+        if (kernel_holds(features, gpu->programs, k))
+            key = hash_word(hash_word(key, gpu->programs[k].site), gpu->programs[k].fingerprint);
+    return key;
+}
 
 static void *find_compiled_kernel(Gpu *gpu, int kernel, uint32_t features) {
     static const char *const NAMES[KERNEL_COUNT] = {DEVICE_KERNELS(KERNEL_NAME)};
     OpenGpu *open = (OpenGpu *)gpu;
-    void **found = &open->kernels[kernel][features];
-    if (*found)
-        return *found;
+    const uint64_t key = kernel_key(gpu, kernel, features);
+    FoundKernel *found = &open->recent[key % COUNT_OF(open->recent)];
+    if (found->address && found->key == key)
+        return found->address;
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *address = PyObject_CallFunction(open->find_kernel, "sI", NAMES[kernel], features);
-    *found = address ? PyLong_AsVoidPtr(address) : NULL;
+    PyObject *address = PyObject_CallFunction(open->find_kernel, "sIN", NAMES[kernel], features,
+                                              describe_programs(gpu, features));
+    *found = (FoundKernel){key, address ? PyLong_AsVoidPtr(address) : NULL};
     Py_XDECREF(address);
     PyGILState_Release(state);
-    return *found;
+    cpu_standard_floats();
+    return found->address;
 }
 
+/* The emulator's `find_kernel`, if it has one, compiles only the programs' text, for the host. */
 static void *find_emulated_kernel(Gpu *gpu, int kernel, uint32_t features) {
-    (void)gpu;
-    return emulated_kernel(kernel, features);
+    const bool has_text = ((OpenGpu *)gpu)->find_kernel && features & FEATURE_PROGRAMS;
+    void *text = has_text ? find_compiled_kernel(gpu, kernel, features) : NULL;
+    return text || !has_text ? emulated_kernel((EmulatedKernel){kernel, features, text}) : NULL;
 }
 
 static int read_sizes(PyObject *value, void *out) {
@@ -77,10 +118,14 @@ PyObject *py_open_gpu(PyObject *module, PyObject *args) {
     return PyErr_Occurred() ? NULL : keep_open(&gpu, find_kernel);
 }
 
-PyObject *py_open_emulator(PyObject *module, PyObject *sizes) {
+/* open_emulator(sizes[, find_kernel]) -> handle */
+PyObject *py_open_emulator(PyObject *module, PyObject *args) {
     (void)module;
     Gpu gpu = {EMULATED_DRIVER, .find_kernel = find_emulated_kernel};
-    return read_sizes(sizes, &gpu.sizes) ? keep_open(&gpu, NULL) : NULL;
+    PyObject *find_kernel = NULL;
+    return PyArg_ParseTuple(args, "O&|O", read_sizes, &gpu.sizes, &find_kernel)
+               ? keep_open(&gpu, find_kernel)
+               : NULL;
 }
 
 PyObject *py_set_emulated_memory(PyObject *module, PyObject *argument) {

@@ -92,7 +92,7 @@ static PyMethodDef METHODS[] = {
     {"encode", py_encode, METH_VARARGS, NULL},
     {"cuda_needs", py_cuda_needs, METH_NOARGS, NULL},
     {"open_gpu", py_open_gpu, METH_VARARGS, NULL},
-    {"open_emulator", py_open_emulator, METH_O, NULL},
+    {"open_emulator", py_open_emulator, METH_VARARGS, NULL},
     {"set_emulated_memory", py_set_emulated_memory, METH_O, NULL},
     {"describe_tensor", py_describe_tensor, METH_O, NULL},
     {"shadow_report", py_shadow_report, METH_VARARGS, NULL},

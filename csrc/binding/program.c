@@ -13,7 +13,7 @@ static bool check_program(const char *fault) {
     return !fault;
 }
 
-/* The arrays are packed: Instruction, Results and float. */
+/* The arrays are packed: Instruction, uint16_t and float. */
 typedef struct {
     int role, setup_count, lobe_count, traits;
     const char *code, *results, *constants;
@@ -28,7 +28,7 @@ static bool holds_whole(size_t size, size_t item_size, size_t most) {
 static bool check_sizes(const Source *source) {
     bool fits = holds_whole(source->code_size, sizeof(Instruction), MAX_INSTRUCTIONS) &&
                 holds_whole(source->constants_size, sizeof(float), MAX_CONSTANTS) &&
-                source->results_size == sizeof(Results) &&
+                source->results_size == sizeof(uint16_t[RESULT_COUNT]) &&
                 PyTuple_Size(source->samplers) <= MAX_SAMPLERS &&
                 PyTuple_Size(source->cubes) <= MAX_CUBES;
     return check_program(fits ? NULL : "one of its parts has the wrong size");
@@ -40,11 +40,8 @@ static bool fill_program(const Source *source, Program *program) {
     program->setup_count = (uint32_t)source->setup_count;
     program->lobe_count = (uint32_t)source->lobe_count;
     memcpy(program->instructions, source->code, source->code_size);
-    memcpy(&program->results, source->results, sizeof(Results));
-    for (size_t k = 0; k < program->constant_count; k++)
-        for (size_t lane = 0; lane < COUNT_OF(program->constants->lanes); lane++)
-            memcpy(&program->constants[k].lanes[lane], source->constants + k * sizeof(float),
-                   sizeof(float));
+    memcpy(program->results, source->results, source->results_size);
+    memcpy(program->constants, source->constants, source->constants_size);
     for (Py_ssize_t k = 0; k < PyTuple_Size(source->samplers); k++)
         if (!read_sampler(PyTuple_GetItem(source->samplers, k), &program->samplers[k]))
             return false;
@@ -64,12 +61,13 @@ PyObject *py_program(PyObject *module, PyObject *args) {
                           &s.constants_size, &PyTuple_Type, &s.samplers, &PyTuple_Type, &s.cubes) ||
         !check_choice("role", s.role, ROLE_COUNT) || !check_sizes(&s))
         return NULL;
-    Program *program =
-        program_create(s.code_size / sizeof(Instruction), s.constants_size / sizeof(float));
+    Program *program = program_create(
+        (ProgramCounts){s.code_size / sizeof(Instruction), s.constants_size / sizeof(float),
+                        PyTuple_Size(s.samplers), PyTuple_Size(s.cubes)});
     if (!program)
         return PyErr_NoMemory();
     PyObject *handle = NULL;
-    if (fill_program(&s, program) && check_program(program_validate(program)))
+    if (fill_program(&s, program) && check_program(program_finish(program)))
         handle = handle_create(program, HANDLE_KINDS[s.role], destroy, args);
     if (!handle)
         memory_free(program);
@@ -97,14 +95,13 @@ int read_position_program(PyObject *handle, void *program) {
 }
 
 /* program_names() -> operations, inputs, uniforms, attributes, roles and kinds of pass: each a
- * string of names in numerical order, such as "add subtract ..." or "position:3 facing:1 ..." */
-#define OPERATION_NAME(constant, name, source_count) name " "
+ * string of names in numerical order, such as "lighting base ..." or, with sizes, "add:2 ..." */
 #define SIZED_NAME(constant, name, components) name ":" #components " "
 #define NAME(constant, name) name " "
 
 PyObject *py_program_names(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
-    return Py_BuildValue("ssssss", PROGRAM_OPERATIONS(OPERATION_NAME), PROGRAM_INPUTS(SIZED_NAME),
+    return Py_BuildValue("ssssss", PROGRAM_OPERATIONS(SIZED_NAME), PROGRAM_INPUTS(SIZED_NAME),
                          PROGRAM_UNIFORMS(SIZED_NAME), "position normal uv uv2 color tangent",
                          PROGRAM_ROLES(NAME), PASS_KINDS(NAME));
 }

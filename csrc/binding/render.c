@@ -21,12 +21,16 @@ static void give_back_arena(Arena *arena) {
     memory_free(arena);
 }
 
+static bool render_once(Team team, Gpu *gpu, const Batch *batch) {
+    return gpu ? kernels->render_on_gpu(team, gpu, batch) : kernels->render(team, batch);
+}
+
 /* Only drawing tells which variants of a shader are needed, so the first time takes two goes. */
-static bool render_on_cpu(Team team, Batch *batch) {
-    bool done = kernels->render(team, batch);
+static bool render_with_variants(Team team, Gpu *gpu, Batch *batch) {
+    bool done = render_once(team, gpu, batch);
     while (done && atomic_exchange(&team.task->lacks_variants, false))
         done =
-            call_python(team.task, compile_wanted_variants, batch) && kernels->render(team, batch);
+            call_python(team.task, compile_wanted_variants, batch) && render_once(team, gpu, batch);
     return done;
 }
 
@@ -40,8 +44,7 @@ static bool render_chunk(Team team, const Scene *scenes, size_t first, size_t co
     const Batch costs = {scenes, count, batch.outputs + batch.output_count, outputs->cost_count};
     bool done = !costs.output_count || kernels->render(team, &costs);
     if (done && batch.output_count)
-        done = outputs->gpu ? kernels->render_on_gpu(team, outputs->gpu, &batch)
-                            : render_on_cpu(team, &batch);
+        done = render_with_variants(team, outputs->gpu, &batch);
     for (Output *output = outputs->items; output < outputs->items + outputs->count; output++)
         output->pixels += output->scene_step * count;
     return done;

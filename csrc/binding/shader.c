@@ -41,29 +41,27 @@ static int read_state(PyObject *packed, void *out) {
                         s->stencil_reference | s->stencil_read_mask | s->stencil_write_mask, 256);
 }
 
-static bool store_variant(Shader *shader, ShaderPass *pass, int key, PyObject *handle) {
+static bool store_variant(ShaderPass *pass, int key, PyObject *handle) {
     const Program *program;
     if (!check_choice("a variant's key", key, VARIANT_COUNT) ||
         !read_program(handle, ROLE_PASS, &program))
         return false;
-    if (program_reads(program, INPUT_NORMAL, 3))
-        shader->reads_normals = true;
     pass->variants[key] = program;
     return true;
 }
 
-static bool read_known_variants(PyObject *pairs, Shader *shader, ShaderPass *pass) {
+static bool read_known_variants(PyObject *pairs, ShaderPass *pass) {
     for (Py_ssize_t k = 0; k < PyTuple_Size(pairs); k++) {
         PyObject *pair = PyTuple_GetItem(pairs, k), *handle;
         int key;
         if (!check_tuple("a variant", pair) || !PyArg_ParseTuple(pair, "iO", &key, &handle) ||
-            !store_variant(shader, pass, key, handle))
+            !store_variant(pass, key, handle))
             return false;
     }
     return true;
 }
 
-static bool read_pass(PyObject *packed, Shader *shader, ShaderPass *pass) {
+static bool read_pass(PyObject *packed, ShaderPass *pass) {
     int kind, sums_lights;
     PyObject *variants;
     if (!check_tuple("a pass", packed) ||
@@ -74,7 +72,7 @@ static bool read_pass(PyObject *packed, Shader *shader, ShaderPass *pass) {
     pass->kind = (PassKind)kind;
     pass->sums_lights = sums_lights;
     return check_choice("a pass's kind", kind, PASS_KIND_COUNT) &&
-           read_known_variants(variants, shader, pass);
+           read_known_variants(variants, pass);
 }
 
 static void destroy(PyObject *handle) { memory_free(handle_release(handle)); }
@@ -95,10 +93,11 @@ PyObject *py_shader(PyObject *module, PyObject *args) {
     bool is_read = owners;
     if (is_read) {
         memset(shader, 0, size);
-        *shader = (Shader){queue, is_ordered, reads_depth, owners, (uint32_t)count};
+        *shader = (Shader){queue,  is_ordered,      reads_depth,
+                           owners, (uint32_t)count, (ShaderPass *)(shader + 1)};
     }
     for (size_t k = 0; is_read && k < count; k++)
-        is_read = read_pass(PyTuple_GetItem(passes, (Py_ssize_t)k), shader, &shader->passes[k]);
+        is_read = read_pass(PyTuple_GetItem(passes, (Py_ssize_t)k), &shader->passes[k]);
     if (!is_read || !(handle = handle_create(shader, SHADER_HANDLE, destroy, owners)))
         memory_free(shader);
     Py_XDECREF(owners);
@@ -125,7 +124,7 @@ static bool compile_variant(Shader *shader, uint32_t index, int key) {
         key & VARIANT_VERTEX_LIGHTS ? "VERTEXLIGHT_ON" : "", FOGS[key / VARIANT_FOG]);
     const bool is_stored =
         handle && PyList_Append(PyTuple_GetItem(shader->compiler, OWNED_VARIANTS), handle) == 0 &&
-        store_variant(shader, &shader->passes[index], key, handle);
+        store_variant(&shader->passes[index], key, handle);
     Py_XDECREF(handle);
     return is_stored;
 }

@@ -2,8 +2,10 @@
 
 #include "cuda/layers.h"
 #include "cuda/passes.h"
+#include "cuda/programs.h"
 #include "cuda/residents.h"
 #include "platform/shelf.h"
+#include "scene/shader.h"
 
 enum {
     MOST_FRAMES = 1 << 14, /* in a piece; a grid is at most 65,535 deep */
@@ -16,8 +18,8 @@ enum {
 static const char *refusal(const Objects *objects) {
     for (uint32_t k = 0; k < objects->count; k++) {
         const Material *material = objects->items[k].material;
-        if (material->model > MODEL_STANDARD)
-            return "the GPU cannot draw custom or shader materials yet; use device='cpu'";
+        if (material_needs_staging(material))
+            return "the GPU cannot draw moved vertices or ordered passes yet; use device='cpu'";
     }
     return NULL;
 }
@@ -69,7 +71,7 @@ static bool cut_piece(Piece *piece) {
         if (!make_resident(gpu, scene, before))
             return false;
     }
-    return true;
+    return list_programs(gpu, scenes, piece->count);
 }
 
 static void place_objects(void *context, size_t begin, size_t end, int worker) {
@@ -88,7 +90,7 @@ static void place_frames(void *context, size_t begin, size_t end, int worker) {
         Camera camera = scene->camera;
         camera.samples = piece->is_at_centers ? 1 : camera.samples;
         Arena *arena = &piece->arenas[worker].for_piece;
-        if (!picture_begin(picture, scene->objects, &camera, inner.task, arena) ||
+        if (!picture_begin(picture, scene, &camera, inner.task, arena) ||
             !parallel_ranges(inner, scene->objects->count, OBJECTS_PER_JOB, place_objects, picture))
             return;
         picture_finish(picture);

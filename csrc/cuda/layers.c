@@ -16,7 +16,8 @@ typedef struct ListHeads {
 bool plan_layers(Picture *layers, const Picture *picture, const Scene *scene, Task *task,
                  Arena *arena) {
     const uint32_t count = picture->layer_count;
-    *layers = (Picture){picture->objects,
+    *layers = (Picture){scene,
+                        picture->objects,
                         picture->view,
                         picture->viewpoint,
                         .draws = picture->draws,

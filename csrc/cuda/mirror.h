@@ -7,9 +7,13 @@
 
 /* Only the first `attributes` of its attributes are sure to be there. */
 const Mesh *mirror_mesh(Writer *writer, const Mesh *mesh, int attributes) PER_ISA(mirror_mesh);
+/* Without its shader and pass: a plan has what is needed of those. */
 const Material *mirror_material(Writer *writer, const Material *material) PER_ISA(mirror_material);
 /* Without its mesh. */
 const Object *mirror_object(Writer *writer, const Object *object) PER_ISA(mirror_object);
+
+/* Without its objects and lights. */
+const Scene *mirror_scene(Writer *writer, const Scene *scene) PER_ISA(mirror_scene);
 
 /* The shadows' maps must hold device addresses already. The result has no `objects`. */
 Lighting mirror_lighting(Writer *writer, const Lighting *lighting) PER_ISA(mirror_lighting);

@@ -2,8 +2,10 @@
 
 #include "cuda/layers.h"
 #include "cuda/mirror.h"
+#include "cuda/programs.h"
 #include "cuda/screens.h"
 #include "cuda/shadows.h"
+#include "materials/variants.h"
 
 enum { OBJECTS_PER_JOB = 256 };
 
@@ -35,7 +37,8 @@ static uint32_t object_features(const Object *object, const ObjectLighting *plan
            (material->model == MODEL_STANDARD ? FEATURE_STANDARD : 0) |
            (material_is_blended(material) ? FEATURE_BLENDING : 0) |
            (mesh_has_strokes(object->mesh) ? FEATURE_STROKES : 0) |
-           (has_textures ? FEATURE_TEXTURES : 0) | (plan->demoted ? FEATURE_DEMOTED_LIGHTS : 0);
+           (has_textures ? FEATURE_TEXTURES : 0) | (plan->demoted ? FEATURE_DEMOTED_LIGHTS : 0) |
+           program_features(material, plan);
 }
 
 static uint32_t frame_features(const GpuFrame *frame, const Picture *picture) {
@@ -61,7 +64,10 @@ static void plan_frames(void *context, size_t begin, size_t end, int worker) {
         const bool is_planned =
             takes_part(frame, pass->group) &&
             lighting_plan(&frame->lighting, piece->pictures[k].draws, pass->output->selection,
-                          pass->group, pass->teams.inner, &piece->arenas[worker].for_pass);
+                          pass->group, pass->teams.inner, &piece->arenas[worker].for_pass) &&
+            (!output_is_shaded(pass->output) ||
+             choose_variants(&frame->lighting, piece->pictures[k].draws, pass->teams.inner,
+                             &piece->arenas[worker].for_pass));
         frame->features = frame->layer_features =
             is_planned ? frame_features(frame, &piece->pictures[k]) : 0;
     }
@@ -180,7 +186,7 @@ static bool launch_pass(Pass *pass) {
     }
     if (!is_shaded) {
         features &= LABEL_FEATURES;
-        layer_features &= LABEL_FEATURES | FEATURE_BLENDING;
+        layer_features &= LABEL_FEATURES | FEATURE_BLENDING | FEATURE_ALPHA_PROGRAMS;
     }
     if (pass->has_layers)
         return layering_draw(&pass->layering, &pass->job, features, layer_features);

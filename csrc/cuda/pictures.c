@@ -7,9 +7,13 @@ enum {
     CUTOUT_FEATURES = FEATURE_CUTOUTS | FEATURE_TEXTURES | FEATURE_ORTHOGRAPHIC
 };
 
-bool picture_begin(Picture *picture, const Objects *objects, const Camera *camera, Task *task,
+bool picture_begin(Picture *picture, const Scene *scene, const Camera *camera, Task *task,
                    Arena *arena) {
-    *picture = (Picture){objects, view_from_camera(camera, 1), viewpoint_from_camera(camera),
+    const Objects *objects = scene->objects;
+    *picture = (Picture){scene,
+                         objects,
+                         view_from_camera(camera, 1),
+                         viewpoint_from_camera(camera),
                          .draws = task_allocate(task, arena, sizeof(Draw) * objects->count),
                          .drawn = task_allocate(task, arena, sizeof(uint32_t[2]) * objects->count)};
     picture->first_faces = picture->drawn ? picture->drawn + objects->count : NULL;
@@ -34,7 +38,9 @@ void picture_finish(Picture *picture) {
         picture->layer_count += blends;
         picture->features |= draw_has_strokes(draw) ? FEATURE_STROKES : 0;
         if (is_tested)
-            picture->features |= CUTOUT_FEATURES | (blends ? FEATURE_BLENDING : 0);
+            picture->features |=
+                CUTOUT_FEATURES | (blends ? FEATURE_BLENDING : 0) |
+                (picture->objects->items[k].material->alpha_program ? FEATURE_ALPHA_PROGRAMS : 0);
     }
 }
 
@@ -72,8 +78,14 @@ static void write_pictures(void *context, size_t begin, size_t end, int worker) 
     for (size_t p = begin; p < end; p++) {
         const Picture *picture = &work->pictures[p];
         const Start start = work->starts[p];
-        const RasterTarget target = {picture->view, picture->viewpoint, picture->samples,
-                                     (uint32_t)p, picture->turns};
+        const RasterTarget target = {picture->view,
+                                     picture->viewpoint,
+                                     picture->samples,
+                                     (uint32_t)p,
+                                     picture->turns,
+                                     picture->features & FEATURE_ALPHA_PROGRAMS
+                                         ? mirror_scene(writer, picture->scene)
+                                         : NULL};
         DrawList list = {picture,
                          writer,
                          put(writer, &target, sizeof target),

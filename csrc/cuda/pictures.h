@@ -5,7 +5,7 @@
 #include "cuda/upload.h"
 
 /* Sets up a picture with room for its draws, which the caller fills before picture_finish. */
-bool picture_begin(Picture *picture, const Objects *objects, const Camera *camera, Task *task,
+bool picture_begin(Picture *picture, const Scene *scene, const Camera *camera, Task *task,
                    Arena *arena) PER_ISA(picture_begin);
 void picture_finish(Picture *picture) PER_ISA(picture_finish);
 

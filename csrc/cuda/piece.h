@@ -10,7 +10,8 @@
 
 /* What a camera or a light sees, and where on the GPU it goes. */
 typedef struct {
-    const Objects *objects;
+    const Scene *scene;
+    const Objects *objects; /* the scene's */
     View view;
     Viewpoint viewpoint;
     void *samples;

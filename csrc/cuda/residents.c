@@ -14,7 +14,12 @@ static bool send(Gpu *gpu, void *to, const void *from, size_t size) {
     return size == 0 || gpu_check(gpu, gpu->driver.cuMemcpyHtoDAsync(to, from, size, gpu->stream));
 }
 
-/* Puts a struct and its arrays in one allocation, with the struct first. */
+/* A struct and its arrays share one allocation, with the struct first. This points its fields. */
+static void lay_out(char *memory, size_t header_size, const Part *parts, size_t count) {
+    for (size_t k = 0, offset = padded(header_size); k < count; offset += padded(parts[k++].size))
+        *parts[k].field = parts[k].data ? memory + offset : NULL;
+}
+
 static bool upload_value(Gpu *gpu, const GpuCopies *copies, const void *header, size_t header_size,
                          const Part *parts, size_t count) {
     size_t total = padded(header_size);
@@ -23,27 +28,41 @@ static bool upload_value(Gpu *gpu, const GpuCopies *copies, const void *header, 
     char *memory = gpu_allocate(gpu, total);
     if (!memory)
         return false;
+    lay_out(memory, header_size, parts, count);
     bool is_sent = true;
-    for (size_t k = 0, offset = padded(header_size); k < count; offset += padded(parts[k++].size)) {
-        *parts[k].field = parts[k].data ? memory + offset : NULL;
-        is_sent = is_sent && send(gpu, memory + offset, parts[k].data, parts[k].size);
-    }
+    for (size_t k = 0; k < count; k++)
+        is_sent = is_sent && send(gpu, *parts[k].field, parts[k].data, parts[k].size);
     if (is_sent && send(gpu, memory, header, header_size))
         return gpu_adopt_copy(gpu, copies, memory);
     gpu->driver.cuMemFree(memory);
     return false;
 }
 
+enum { MESH_PARTS = 1 + ATTRIBUTE_COUNT };
+
+static void list_mesh_parts(const Mesh *mesh, Mesh *copy, Part parts[MESH_PARTS]) {
+    parts[0] = (Part){mesh->faces, face_bytes(mesh), (void **)&copy->faces};
+    for (int k = 0; k < ATTRIBUTE_COUNT; k++)
+        parts[1 + k] =
+            (Part){mesh->attributes[k], attribute_bytes(mesh, k), (void **)&copy->attributes[k]};
+}
+
 static bool keep_mesh(Gpu *gpu, const Mesh *mesh) {
+    if (mesh->at_rest)
+        mesh = mesh->at_rest;
     if (mesh->is_transient || gpu_keep_copy(gpu, &mesh->gpu_copies))
         return true;
     Mesh copy = {.vertex_count = mesh->vertex_count, .face_count = mesh->face_count};
     mesh_copy_topology(mesh, &copy);
-    Part parts[1 + ATTRIBUTE_COUNT] = {{mesh->faces, face_bytes(mesh), (void **)&copy.faces}};
-    for (int k = 0; k < ATTRIBUTE_COUNT; k++)
-        parts[1 + k] =
-            (Part){mesh->attributes[k], attribute_bytes(mesh, k), (void **)&copy.attributes[k]};
+    Part parts[MESH_PARTS];
+    list_mesh_parts(mesh, &copy, parts);
     return upload_value(gpu, &mesh->gpu_copies, &copy, sizeof copy, parts, COUNT_OF(parts));
+}
+
+void find_resident_arrays(const Gpu *gpu, const Mesh *mesh, Mesh *copy) {
+    Part parts[MESH_PARTS];
+    list_mesh_parts(mesh, copy, parts);
+    lay_out(gpu_copy_address(gpu, &mesh->gpu_copies), sizeof *copy, parts, COUNT_OF(parts));
 }
 
 static bool keep_texture(Gpu *gpu, const Texture *texture) {
@@ -60,6 +79,15 @@ static bool keep_cube(Gpu *gpu, const Cube *cube) {
     Cube copy = *cube;
     const Part texels = {cube->texels, cube->size, (void **)&copy.texels};
     return upload_value(gpu, &cube->gpu_copies, &copy, sizeof copy, &texels, 1);
+}
+
+bool keep_program_images(Gpu *gpu, const Program *program) {
+    bool is_kept = true;
+    for (uint32_t k = 0; is_kept && k < program->counts.samplers; k++)
+        is_kept = keep_texture(gpu, program->samplers[k].texture);
+    for (uint32_t k = 0; is_kept && k < program->counts.cubes; k++)
+        is_kept = keep_cube(gpu, program->cubes[k].cube);
+    return is_kept;
 }
 
 static bool keep_objects(Gpu *gpu, const Objects *objects) {

@@ -73,7 +73,7 @@ static void place_map(void *context, size_t index, int worker) {
     Task *task = work->piece->team.task;
     Arena *arena = &work->piece->arenas[worker].for_pass;
     Picture *picture = &work->pictures[index];
-    if (!picture_begin(picture, objects, &use->window->camera, task, arena))
+    if (!picture_begin(picture, use->plan->stage.scene, &use->window->camera, task, arena))
         return;
     const Casters casters = find_casters(&use->plan->stage, use->light, picture->drawn);
     place_casters(objects, casters, use->window, &picture->view, picture->draws);

@@ -12,8 +12,9 @@ typedef struct {
     uint32_t steps;
 } Blending;
 
-INLINE void begin_layer(Shading *s, const Blending *work, uint32_t layer) {
-    begin_fragment(s, work->frame, work->pixel, work->job->lists.triangles[layer]);
+INLINE void begin_layer(Shading *s, ProgramScratch *programs, const Blending *work,
+                        uint32_t layer) {
+    begin_fragment(s, programs, work->frame, work->pixel, work->job->lists.triangles[layer]);
 }
 
 /* Leaves each layer the samples at which it shows. */
@@ -62,7 +63,8 @@ INLINE void blend_by_depth(Blending *work, uint32_t list, PixelSamples *held) {
             if (!(covered & sorted))
                 continue;
             Shading shading;
-            begin_layer(&shading, work, layer);
+            ProgramScratch programs;
+            begin_layer(&shading, &programs, work, layer);
             anchor_fragment(&shading, work->frame, covered);
             forward_shade(&shading);
             const vfloat opacity = shading.opacity[0];
@@ -90,8 +92,9 @@ INLINE void draw_layer(const Blending *work, uint32_t layer, const PassState *pa
                        PixelSamples *held) {
     const LayerLists *lists = &work->job->lists;
     Shading shading;
+    ProgramScratch programs;
     PassResults results = {{0}};
-    begin_layer(&shading, work, layer);
+    begin_layer(&shading, &programs, work, layer);
     shading.fragments.slack = slack_for_samples(sample_count(work->frame));
     shade_draw(&shading, pass, draw, &results);
     const vfloat3 color = shading.fragments.color[0];

@@ -59,6 +59,8 @@ static OUT_OF_LINE bool is_cut_out(const RasterDraw *draw, int32_t face, int x, 
     f.pixel[0] = y << 16 | x;
     f.face[0] = face;
     fragments_close(&f, 1);
+    ProgramScratch programs;
+    programs_begin_fragment(&f, &programs, draw->target->scene);
     find_tested_alpha(&f, is_shadow, false);
     return !is_opaque_enough(&f, 0, false);
 }

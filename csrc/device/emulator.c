@@ -1,10 +1,23 @@
 #include "device/emulator.h"
 
+/* A kernel's handle is the address of this, so a thread launches the kernel that it found last. */
+static _Thread_local EmulatedKernel launched;
+
 /* A kernel that is launched without a feature must do without it here too. */
-static _Thread_local uint32_t launch_features;
-#define FEATURES (launch_features & GPU_FEATURES)
+#define FEATURES (launched.features & ~FEATURE_POLLING)
 
 #include "device/kernels.h"
+
+#include "device/emulated_programs.h"
+
+void *emulated_kernel(EmulatedKernel kernel) { return launched = kernel, &launched; }
+
+static void run_program(Interpreter *vm, Fragments *f, Site site, bool is_setup) {
+    if (launched.compiled_text)
+        ((__typeof__(run_program) *)launched.compiled_text)(vm, f, site, is_setup);
+    else
+        emulate_program(vm, f, is_setup);
+}
 
 static atomic_size_t memory_size = SIZE_MAX, memory_used;
 
@@ -52,11 +65,6 @@ static int fill(void *memory, unsigned word, size_t count, void *stream) {
     return CUDA_SUCCESS;
 }
 
-/* A kernel's handle is the address of its entry. */
-static char handles[KERNEL_COUNT][GPU_FEATURES + 1];
-
-void *emulated_kernel(int kernel, uint32_t features) { return &handles[kernel][features]; }
-
 #define RUN_KERNEL(constant, function, job)                                                        \
     case constant:                                                                                 \
         function(argument, thread);                                                                \
@@ -76,19 +84,17 @@ static int launch(void *kernel, unsigned grid_x, unsigned grid_y, unsigned grid_
                   unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream,
                   void **arguments, void **extra) {
     (void)block_z, (void)shared_bytes, (void)stream, (void)extra;
-    const size_t handle = (size_t)((char *)kernel - (char *)handles);
-    launch_features = handle % sizeof handles[0];
+    const DeviceKernel which = ((const EmulatedKernel *)kernel)->kernel;
     for (uint32_t z = grid_z; z-- > 0;)
         for (uint32_t y = grid_y * block_y; y-- > 0;)
             for (uint32_t x = grid_x * block_x; x-- > 0;)
-                run_thread((DeviceKernel)(handle / sizeof handles[0]), arguments[0],
-                           (Thread){x, y, z});
+                run_thread(which, arguments[0], (Thread){x, y, z});
     return CUDA_SUCCESS;
 }
 
 /* Work is done as it is asked for, so contexts, streams and events have nothing to do. */
 static int use_handle(void *handle) { return (void)handle, CUDA_SUCCESS; }
-static int get_handle(void **handle) { return *handle = handles, CUDA_SUCCESS; }
+static int get_handle(void **handle) { return *handle = &memory_used, CUDA_SUCCESS; }
 static int create_handle(void **handle, unsigned flags) { return (void)flags, get_handle(handle); }
 static int record(void *event, void *stream) { return (void)stream, use_handle(event); }
 static int await(void *stream, void *event, unsigned flags) {

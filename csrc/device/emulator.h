@@ -8,8 +8,15 @@
 
 extern const CudaDriver EMULATED_DRIVER;
 
-/* What cuLaunchKernel takes for a DeviceKernel, as if compiled for a set of Feature. */
-void *emulated_kernel(int kernel, uint32_t features);
+typedef struct {
+    int kernel;        /* a DeviceKernel */
+    uint32_t features; /* that it is as if compiled for */
+    /* The run_program of its programs' text, if a test has compiled that for the host; or NULL. */
+    void *compiled_text;
+} EmulatedKernel;
+
+/* What cuLaunchKernel takes for it. */
+void *emulated_kernel(EmulatedKernel kernel);
 
 /* Sets the bytes of memory that the emulated GPU has, and returns how many are in use. */
 size_t emulator_set_memory(size_t size);

@@ -66,6 +66,7 @@ typedef struct {
     void *samples;
     uint32_t frame; /* in the job */
     const Turn *turns;
+    const Scene *scene; /* if an alpha program needs it */
 } RasterTarget;
 
 typedef struct {

@@ -28,8 +28,8 @@ INLINE const DrawnObject *owner_of(const FramePass *frame, int32_t triangle) {
 }
 
 /* Makes a batch of one fragment, and returns its object. */
-INLINE const DrawnObject *begin_fragment(Shading *s, const FramePass *frame, int32_t pixel,
-                                         int32_t triangle) {
+INLINE const DrawnObject *begin_fragment(Shading *s, ProgramScratch *programs,
+                                         const FramePass *frame, int32_t pixel, int32_t triangle) {
     const uint32_t owner = find_owner(frame->first_triangles, frame->object_count, triangle);
     const DrawnObject *drawn = &frame->objects[owner];
     Fragments *f = &s->fragments;
@@ -43,6 +43,7 @@ INLINE const DrawnObject *begin_fragment(Shading *s, const FramePass *frame, int
     f->pixel[0] = pixel;
     f->face[0] = triangle - frame->first_triangles[owner];
     fragments_close(f, 1);
+    programs_begin_fragment(f, programs, frame->lighting.scene);
     return drawn;
 }
 

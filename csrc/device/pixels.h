@@ -8,7 +8,8 @@
 INLINE vfloat3 shade_triangle(const FramePass *frame, int32_t pixel, int32_t triangle,
                               uint32_t covered) {
     Shading s;
-    begin_fragment(&s, frame, pixel, triangle);
+    ProgramScratch programs;
+    begin_fragment(&s, &programs, frame, pixel, triangle);
     anchor_fragment(&s, frame, covered);
     forward_shade(&s);
     return s.fragments.color[0];
@@ -91,7 +92,8 @@ INLINE int32_t labelled_triangle(const PixelJob *job, Thread thread, VisibleSamp
         if (place < nearest || !layer_shows(frame, lists, layer, 0, visible, held))
             continue;
         Shading s;
-        begin_fragment(&s, frame, packed_pixel(thread), lists->triangles[layer]);
+        ProgramScratch programs;
+        begin_fragment(&s, &programs, frame, packed_pixel(thread), lists->triangles[layer]);
         s.fragments.slack = slack_for_samples(1);
         find_tested_alpha(&s.fragments, false, frame->encoding.gamma);
         if (is_opaque_enough(&s.fragments, 0, true))
@@ -111,7 +113,9 @@ INLINE void describe_pixels(const PixelJob *job, Thread thread) {
     vfloat3 value = uncovered_value(job->output.kind);
     if (triangle != NO_TRIANGLE) {
         Shading s;
-        const DrawnObject *drawn = begin_fragment(&s, frame, packed_pixel(thread), triangle);
+        ProgramScratch programs;
+        const DrawnObject *drawn =
+            begin_fragment(&s, &programs, frame, packed_pixel(thread), triangle);
         describe_surface(&s, drawn->index, job->output.kind);
         value = s.fragments.color[0];
     }

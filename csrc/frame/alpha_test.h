@@ -25,7 +25,7 @@ INLINE void add_reflectivity(Fragments *f, bool gamma) {
 /* Interpolates the fragments, and leaves what is to be tested in the alpha of their `albedo`. */
 INLINE void find_tested_alpha(Fragments *f, bool is_shadow, bool gamma) {
     const Material *material = f->object->material;
-    if (USES(FEATURE_PROGRAMS) && material->alpha_program)
+    if (USES(FEATURE_ALPHA_PROGRAMS) && material->alpha_program)
         programs_cutout_alpha(f);
     else
         surface_cutout_alpha(f, is_shadow);

@@ -68,6 +68,8 @@ static bool run_pass(Frame *frame, TilePass *pass, Selection selection, int shad
     const bool is_ordered = pass->shaded && frame->scene->objects->needs_staging;
     return lighting_plan(&frame->lighting, workspace->visibility.draws, selection, shadow_group,
                          frame->team, &workspace->pass_arena) &&
+           (!pass->shaded || choose_variants(&frame->lighting, workspace->visibility.draws,
+                                             frame->team, &workspace->pass_arena)) &&
            (is_ordered ? run_ordered_pass(pass, frame->depth, frame->team)
                        : parallel_for(frame->team, view_tile_count(&workspace->visibility.view),
                                       run_tile, pass));

@@ -154,13 +154,6 @@ static float indirect_scale(const Lighting *lighting, const Material *material,
     return (float)(selection.pass == EVERY ? passes : (uint32_t)selection.pass < passes);
 }
 
-uint32_t program_needs(const Program *program) {
-    const bool has_maps = program && program->samples_maps;
-    return (program_reads(program, INPUT_NORMAL, 9) ? NEED_NORMAL : 0) |
-           (program_reads(program, INPUT_TANGENT, 6) ? NEED_SIDE : 0) |
-           (has_maps || program_reads(program, INPUT_UV, 2) ? NEED_DERIVATIVES : 0);
-}
-
 /* The set of Need that an object's own passes have. */
 static uint32_t object_needs(const Scene *scene, const Object *object) {
     const Material *material = object->material;

@@ -4,6 +4,7 @@
 #include "lights/demoted.h"
 #include "lights/pixel_light.h"
 #include "raster/view.h"
+#include "scene/program.h"
 
 typedef struct ObjectLighting {
     uint32_t terms; /* those of the base pass that are selected */
@@ -15,6 +16,7 @@ typedef struct ObjectLighting {
     Demoted *demoted; /* or NULL */
     /* If a custom base function gets only part of the indirect light, a plan for all of it. */
     const struct ObjectLighting *whole;
+    const struct ShaderPlan *shader; /* set by choose_variants, for a shader's material */
 
     uint32_t pixel_light_count;
     LightSpheres *pixel_lights; /* the selected ones, main light first */
@@ -50,7 +52,12 @@ bool lighting_plan(Lighting *lighting, const Draw *draws, Selection selection, i
                    Team team, Arena *arena) PER_ISA(lighting_plan);
 
 /* The set of Need that a program has. Accepts NULL. */
-uint32_t program_needs(const struct Program *program) PER_ISA(program_needs);
+INLINE uint32_t program_needs(const Program *program) {
+    const bool has_maps = program && program->samples_maps;
+    return (program_reads(program, INPUT_NORMAL, 9) ? NEED_NORMAL : 0) |
+           (program_reads(program, INPUT_TANGENT, 6) ? NEED_SIDE : 0) |
+           (has_maps || program_reads(program, INPUT_UV, 2) ? NEED_DERIVATIVES : 0);
+}
 
 INLINE bool shows_background(const Lighting *lighting) {
     return lighting->selection.terms & TERM_BACKGROUND && lighting->shadow_group == 0;

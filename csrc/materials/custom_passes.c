@@ -1,9 +1,8 @@
 /* A custom material: binds the fragments and each light to its programs, and adds their results. */
 #include "materials/forward.h"
 #include "materials/program_inputs.h"
-#include "materials/uniforms.h"
 
-static void begin_batch(Shading *restrict s) {
+static void begin_custom_batch(Shading *restrict s) {
     Fragments *f = &s->fragments;
     ProgramScratch *p = f->programs;
     programs_begin_batch(f);
@@ -19,8 +18,8 @@ static void begin_batch(Shading *restrict s) {
 static void add_base(Shading *s, const vfloat3 *indirect, size_t step, vfloat3 *sums) {
     ProgramScratch *p = s->fragments.programs;
     bind_input(&p->vm, INPUT_INDIRECT, indirect, 3, step);
-    interpreter_run_light(&p->vm);
-    interpreter_add_color(&p->vm, 1, everywhere(p), sums);
+    interpreter_run_light(&p->vm, &s->fragments, SITE_BASE);
+    interpreter_add_color(&p->vm, &s->fragments, 1, ones(), sums);
     keep_finite(&s->fragments, sums);
 }
 
@@ -56,18 +55,21 @@ static NOINLINE void add_part_of_base(Shading *s) {
 void custom_base_pass(Shading *s) {
     Fragments *f = &s->fragments;
     Interpreter *vm = &f->programs->vm;
-    begin_batch(s);
+    begin_custom_batch(s);
     if (!s->material->base) {
         EACH_VECTOR (v, f)
             f->color[v] = fma3(scattering_albedo(s, v), s->diffuse[v], f->color[v]);
     } else if (s->plan->terms) {
-        programs_set_up(f, s->material->base);
-        if (s->plan->whole)
+        programs_set_up(f, s->material->base, SITE_BASE);
+        if (USES(FEATURE_PARTS_OF_BASE) && s->plan->whole)
             add_part_of_base(s);
         else
             add_base(s, s->diffuse, sizeof(vfloat3), f->color);
     }
-    vm->program = NULL; /* the first light that arrives sets up its own */
+    /* The first light that arrives sets up its own. A warp's threads had better do it together. */
+    vm->program = NULL;
+    if (IS_ONE_FRAGMENT && s->plan->pixel_light_count)
+        programs_set_up(f, s->material->lighting, SITE_LIGHTING);
 }
 
 /* Returns whether the light reaches any fragment. */
@@ -79,7 +81,7 @@ INLINE bool find_incidence(Shading *restrict s, PixelLight light, int vectors) {
         c->to_light[v] = incident_direction(&in);
         c->reach[v] = in.reach;
         most = vmax(in.reach, most);
-        if (light.has_shadow)
+        if (IS_ONE_FRAGMENT || light.has_shadow)
             c->attenuation[v] = in.attenuation;
     }
     return any(less(splat(0), most));
@@ -97,29 +99,28 @@ static void bind_light_color(Shading *restrict s, const PixelLight *light) {
 }
 
 void custom_add_light(Shading *s, const PixelLight *light) {
-    ProgramScratch *c = s->fragments.programs;
+    Fragments *f = &s->fragments;
+    ProgramScratch *c = f->programs;
     const bool varies = !light->is_directional || light->has_shadow;
-    const int vectors = varies ? s->fragments.vectors : 1;
-    const bool is_usual =
-        !light->is_directional && light->falloff == FALLOFF_LINEAR && !has_masks(light);
+    const int vectors = varies ? vector_count(f) : 1;
+    const bool is_usual = !IS_ONE_FRAGMENT && !light->is_directional &&
+                          light->falloff == FALLOFF_LINEAR && !has_masks(light);
     if (!(is_usual ? find_incidence(s, plain_light(light, false, FALLOFF_LINEAR), vectors)
                    : find_incidence(s, *light, vectors)))
         return;
-    if (!c->vm.program)
-        programs_set_up(&s->fragments, s->material->lighting);
+    if (!IS_ONE_FRAGMENT && !c->vm.program)
+        programs_set_up(f, s->material->lighting, SITE_LIGHTING);
     const size_t step = varies ? sizeof(vfloat) : 0;
     bind_input(&c->vm, INPUT_LIGHT_DIRECTION, c->to_light, 3,
                light->is_directional ? 0 : sizeof(vfloat3));
-    bind_input(&c->vm, INPUT_LIGHT_ATTENUATION, light->has_shadow ? c->attenuation : c->reach, 1,
-               step);
+    bind_input(&c->vm, INPUT_LIGHT_ATTENUATION,
+               IS_ONE_FRAGMENT || light->has_shadow ? c->attenuation : c->reach, 1, step);
     bind_light_color(s, light);
-    bind_input(&c->vm, INPUT_LIGHT_SHADOW, light->has_shadow ? light->masks->shadow : &c->one, 1,
-               light->has_shadow ? sizeof(vfloat) : 0);
-    if (s->material->lighting->reads_uniforms)
-        uniforms_set_light(&c->vm.uniforms, light->source, 1);
-    interpreter_run_light(&c->vm);
-    interpreter_add_color(&c->vm, light->share, (Operand){(const char *)c->reach, step},
-                          s->fragments.color);
+    bind_mask(&c->vm, INPUT_LIGHT_SHADOW, light->masks->shadow, light->has_shadow);
+    if (IS_ONE_FRAGMENT || s->material->lighting->reads_uniforms)
+        interpreter_set_light(&c->vm, light->source, 1);
+    interpreter_run_light(&c->vm, f, SITE_LIGHTING);
+    interpreter_add_color(&c->vm, f, light->share, operand_at(c->reach, step), f->color);
 }
 
 void custom_finish(Shading *s) { keep_finite(&s->fragments, s->fragments.color); }

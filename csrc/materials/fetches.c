@@ -1,91 +1,98 @@
-/* The instructions that read memory: textures, vertices, and what the vertex stage has left. */
+/* The instructions that read memory: textures, environments and vertices. */
 #include "materials/interpreter.h"
 #include "shade/environment.h"
-#include "shade/facets.h"
 #include "shade/sampling.h"
 
-/* An instruction's work on at most BATCH_VECTORS vectors, from `first`. */
-typedef struct {
-    const Instruction *instruction;
-    Operand sources[6];
-    int first, count;
-    vfloat4 out[BATCH_VECTORS];
-} Fetch;
+INLINE int fetched_vectors(const Fetch *fetch) { return IS_ONE_FRAGMENT ? 1 : fetch->count; }
 
 INLINE vfloat2 take2(Operand *operands) {
     return (vfloat2){take(&operands[0]), take(&operands[1])};
 }
 
+/* A copy of this for each of a program's fetches would take NVRTC seconds. */
+static OUT_OF_LINE vfloat4 fetch_one_texel(const Sampler *sampler, vfloat2 place,
+                                           Derivatives gradients, bool has_gradients) {
+    vfloat4 texel;
+    if (has_gradients)
+        sample_mipmaps(sampler, &place, &gradients, 1, &texel);
+    else
+        sample_texture(sampler, &place, 1, &texel);
+    return texel;
+}
+
 static void fetch_texels(const Sampler *sampler, Fetch *fetch) {
-    const bool has_gradients = fetch->instruction->operation == OP_SAMPLE_GRADIENTS;
+    const bool has_gradients = fetch->operation == OP_SAMPLE_GRADIENTS;
     vfloat2 places[BATCH_VECTORS];
     Derivatives gradients[BATCH_VECTORS];
-    for (int v = 0; v < fetch->count; v++) {
+    for (int v = 0; v < fetched_vectors(fetch); v++) {
         places[v] = take2(fetch->sources);
-        if (has_gradients)
+        if (has_gradients || IS_ONE_FRAGMENT)
             gradients[v] = (Derivatives){take2(fetch->sources + 2), take2(fetch->sources + 4)};
     }
-    sample_mipmaps(sampler, places, has_gradients ? gradients : NULL, fetch->count, fetch->out);
+    if (IS_ONE_FRAGMENT)
+        fetch->out[0] = fetch_one_texel(sampler, places[0], gradients[0], has_gradients);
+    else
+        sample_mipmaps(sampler, places, has_gradients ? gradients : NULL, fetch->count, fetch->out);
 }
 
 static void fetch_screen(const Interpreter *vm, Fetch *fetch) {
-    const int32_t name = *(const int32_t *)fetch->sources[2].at;
+    Operand source = fetch->sources[2];
+    const vint name = as_int(take(&source));
     for (uint32_t k = 0; k < vm->screen_count; k++) {
-        if (vm->screens[k].name == name) {
+        if (vm->screens[k].name == LANE(name, 0)) {
             fetch_texels(&vm->screens[k].sampler, fetch);
             return;
         }
     }
-    memset(fetch->out, 0, sizeof *fetch->out * fetch->count);
+    memset(fetch->out, 0, sizeof *fetch->out * fetched_vectors(fetch));
 }
 
 /* At a vertex there is no telling where a ray starts, so it is not bent toward a probe's box. */
-static void fetch_radiance(const Interpreter *vm, Fetch *fetch) {
-    const Instruction *instruction = fetch->instruction;
+static void fetch_radiance(const Interpreter *vm, const Fragments *f, Fetch *fetch) {
     vfloat3 rays[BATCH_VECTORS];
     vfloat roughness[BATCH_VECTORS];
-    for (int v = 0; v < fetch->count; v++) {
+    for (int v = 0; v < fetched_vectors(fetch); v++) {
         rays[v] = normalize(take3(fetch->sources));
         roughness[v] = take(&fetch->sources[3]);
     }
-    const Fragments *origins = instruction->stage == STAGE_FRAGMENT ? vm->fragments : NULL;
-    if (instruction->operation == OP_SAMPLE_CUBE)
-        environment_look_up(&vm->program->cubes[instruction->argument], roughness, fetch->count,
+    const Fragments *origins = fetch->stage == STAGE_FRAGMENT ? f : NULL;
+    if (fetch->operation == OP_SAMPLE_CUBE)
+        environment_look_up(&vm->program->cubes[fetch->argument], roughness, fetched_vectors(fetch),
                             rays);
     else if (vm->reflections)
-        reflections_along(vm->scene, vm->reflections, origins, roughness, fetch->count, rays);
+        reflections_along(vm->scene, vm->reflections, origins, roughness, fetched_vectors(fetch),
+                          rays);
     else
-        memset(rays, 0, sizeof *rays * fetch->count);
-    for (int v = 0; v < fetch->count; v++)
+        memset(rays, 0, sizeof *rays * fetched_vectors(fetch));
+    for (int v = 0; v < fetched_vectors(fetch); v++)
         fetch->out[v] = (vfloat4){rays[v].x, rays[v].y, rays[v].z, splat(1)};
 }
 
 static void fetch_attribute(const Interpreter *vm, Fetch *fetch) {
-    const Attribute attribute = (Attribute)fetch->instruction->argument;
+    const Attribute attribute = (Attribute)fetch->argument;
     const float *rows = mesh_given(vm->mesh, attribute);
     if (!rows && attribute == ATTRIBUTE_UV2)
         rows = mesh_given(vm->mesh, ATTRIBUTE_UV);
     /* White, a tangent along x, or the corner of a texture that is Unity's origin. */
     const vfloat rest = splat(attribute != ATTRIBUTE_TANGENT);
     const vfloat4 missing = {splat(attribute >= ATTRIBUTE_COLOR), rest, rest, splat(1)};
-    for (int v = 0; v < fetch->count; v++)
+    for (int v = 0; v < fetched_vectors(fetch); v++)
         fetch->out[v] =
             rows ? gather4(rows, &vm->vertices[fetch->first + v], ATTRIBUTE_WIDTH[attribute])
                  : missing;
-    for (int v = 0; attribute == ATTRIBUTE_POSITION && v < fetch->count; v++)
-        for (int axis = 0; axis < 3; axis++)
-            (&fetch->out[v].x)[axis] += vm->mesh_origin[axis];
+    for (int v = 0; attribute == ATTRIBUTE_POSITION && v < fetched_vectors(fetch); v++)
+        UNROLLED for (int axis = 0; axis < 3; axis++)(&fetch->out[v].x)[axis] +=
+            vm->mesh_origin[axis];
 }
 
-static void fetch_some(Interpreter *vm, Fetch *fetch) {
-    const Instruction *instruction = fetch->instruction;
-    switch (instruction->operation) {
+void interpreter_fetch(const Interpreter *vm, Fragments *f, Fetch *fetch) {
+    switch (fetch->operation) {
     case OP_SAMPLE:
     case OP_SAMPLE_GRADIENTS:
-        fetch_texels(&vm->program->samplers[instruction->argument], fetch);
+        fetch_texels(&vm->program->samplers[fetch->argument], fetch);
         break;
     case OP_SAMPLE_MAP:
-        sample_map(vm->fragments, &vm->program->samplers[instruction->argument], fetch->out);
+        sample_map(f, &vm->program->samplers[fetch->argument], fetch->out);
         break;
     case OP_SAMPLE_SCREEN:
         fetch_screen(vm, fetch);
@@ -94,62 +101,6 @@ static void fetch_some(Interpreter *vm, Fetch *fetch) {
         fetch_attribute(vm, fetch);
         break;
     default:
-        fetch_radiance(vm, fetch);
+        fetch_radiance(vm, f, fetch);
     }
-}
-
-#define SOURCE_COUNT(constant, name, source_count) source_count,
-
-static void fetch_all(Interpreter *vm, const Instruction *instruction) {
-    static const int SOURCE_COUNTS[] = {FETCH_OPERATIONS(SOURCE_COUNT)};
-    const int operation = instruction->operation, sources = SOURCE_COUNTS[operation - OP_SAMPLE];
-    Fetch fetch;
-    fetch.instruction = instruction;
-    bool varies = sources == 0 || operation == OP_SAMPLE_REFLECTION;
-    for (int k = 0; k < sources; k++) {
-        fetch.sources[k] = vm->slots[instruction->sources[k]];
-        varies |= fetch.sources[k].step != 0;
-    }
-    vfloat *out[4];
-    for (int k = 0; k < 4; k++)
-        out[k] = claim(vm, instruction->targets[k], varies);
-    const int total = varies ? vm->vectors[instruction->stage] : 1;
-    for (fetch.first = 0; fetch.first < total; fetch.first += BATCH_VECTORS) {
-        fetch.count = MIN(total - fetch.first, BATCH_VECTORS);
-        fetch_some(vm, &fetch);
-        for (int v = 0; v < fetch.count; v++)
-            UNROLLED for (int k = 0; k < 4; k++) out[k][fetch.first + v] = (&fetch.out[v].x)[k];
-    }
-}
-
-static void take_to_fragments(Interpreter *vm, const Instruction *instruction) {
-    const Fragments *f = vm->fragments;
-    const Operand source = vm->slots[instruction->sources[0]];
-    const vfloat *corners = (const vfloat *)source.at;
-    vfloat *out = claim(vm, instruction->targets[0], source.step);
-    if (!source.step) {
-        *out = *corners;
-        return;
-    }
-    const bool is_flat = instruction->operation == OP_FLAT;
-    const int facets = f->facets.vectors;
-    FacetColumn first, edge_1, edge_2;
-    EACH_FACET_VECTOR (k, f) {
-        first[k] = corners[k];
-        edge_1[k] = corners[facets + k] - corners[k];
-        edge_2[k] = corners[2 * facets + k] - corners[k];
-    }
-    const vfloat2 *barycentrics = is_flat ? NULL : vm->barycentrics[instruction->argument];
-    for (int v = 0; v < f->vectors;) {
-        const vfloat a = pick(f, first, v), b = pick(f, edge_1, v), c = pick(f, edge_2, v);
-        for (const int end = end_of_run(f, v); v < end; v++)
-            out[v] = is_flat ? a : interpolate(a, b, c, barycentrics[v]);
-    }
-}
-
-void interpreter_fetch(Interpreter *vm, const Instruction *instruction) {
-    if (instruction->operation < OP_SAMPLE)
-        take_to_fragments(vm, instruction);
-    else
-        fetch_all(vm, instruction);
 }

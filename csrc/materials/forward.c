@@ -14,7 +14,7 @@ INLINE bool is_standard(const Shading *s) {
 }
 
 INLINE bool is_custom(const Shading *s) {
-    return USES(FEATURE_PROGRAMS) && s->material->model == MODEL_CUSTOM;
+    return USES(FEATURE_CUSTOM) && s->material->model == MODEL_CUSTOM;
 }
 
 static void start_with_indirect_light(Shading *restrict s) {
@@ -140,13 +140,13 @@ static void apply_fog(Shading *s) {
 void forward_shade(Shading *s) {
     Fragments *f = &s->fragments;
     const Material *material = s->material;
-    if (USES(FEATURE_PROGRAMS) && material->model == MODEL_SHADER) {
+    if (USES(FEATURE_SHADERS) && material->model == MODEL_SHADER) {
         shader_shade(s);
         return;
     }
     interpolate_geometry(f, s->plan->needs);
     surface_albedo(f);
-    if (USES(FEATURE_PROGRAMS) && material->alpha_program)
+    if (USES(FEATURE_ALPHA_PROGRAMS) && material->alpha_program)
         programs_replace_alpha(f);
     if (material_is_blended(material))
         find_opacity(s);

@@ -1,12 +1,22 @@
+/* The CPU's way to run a program: each instruction over the whole batch. */
 #include "materials/interpreter.h"
 
 #include <string.h>
 
+#include "shade/facets.h"
 #include "shade/operations.h"
 
 enum { TRIPS_PER_POLL = 16, GROUP = 4 };
 
 _Static_assert(sizeof(Constant) >= sizeof(vfloat), "a constant fills a vector");
+
+/* Returns where a target's values go. Its sources must have been looked up already. */
+INLINE vfloat *claim(Interpreter *vm, uint32_t slot, bool varies) {
+    Register *target = &vm->registers[slot - FIRST_REGISTER];
+    vfloat *values = varies ? target->varying : &target->uniform;
+    vm->slots[slot] = operand_at(values, varies ? sizeof(vfloat) : 0);
+    return values;
+}
 
 INLINE vfloat evaluate_next(Operation operation, Operand *sources, int source_count) {
     vfloat x[6] = {0};
@@ -58,25 +68,22 @@ static NOINLINE void raise_to(Interpreter *vm, const Instruction *instruction, v
     }
 }
 
-/* By repeated squaring, on a few vectors at once. Those past the batch's end are never used. */
+/* A group's vectors past the batch's end are never used. */
 static NOINLINE void raise_to_whole(Interpreter *vm, const Instruction *instruction,
                                     uint32_t exponent, int vectors) {
     _Static_assert(BATCH_VECTORS % GROUP == 0, "a group stays within a batch's arrays");
     Operand base = vm->slots[instruction->sources[0]];
-    vfloat *out = claim(vm, instruction->targets[0], true);
-    const vfloat negligible =
-        vexp2(splat(LEAST_EXPONENT / (float)exponent)); /* denormals are slow */
+    vfloat *out = claim(vm, instruction->targets[0], base.step);
+    const vfloat negligible = negligible_base(exponent);
+    vfloat x[GROUP], result[GROUP];
+    if (!base.step) {
+        x[0] = take(&base);
+        raise_by_squaring(x, 1, exponent, negligible, out);
+        return;
+    }
     for (int first = 0; first < vectors; first += GROUP) {
-        vfloat x[GROUP], result[GROUP];
-        UNROLLED for (int k = 0; k < GROUP; k++) {
-            x[k] = take(&base);
-            result[k] = x[k] = choose(less(vabs(x[k]), negligible), (vfloat)sign_bit(x[k]), x[k]);
-        }
-        for (uint32_t bit = 1u << (31 - __builtin_clz(exponent)) >> 1; bit; bit >>= 1) {
-            UNROLLED for (int k = 0; k < GROUP; k++) result[k] *= result[k];
-            if (exponent & bit)
-                UNROLLED for (int k = 0; k < GROUP; k++) result[k] *= x[k];
-        }
+        UNROLLED for (int k = 0; k < GROUP; k++) x[k] = take(&base);
+        raise_by_squaring(x, GROUP, exponent, negligible, result);
         UNROLLED for (int k = 0; k < GROUP; k++) out[first + k] = result[k];
     }
 }
@@ -87,9 +94,7 @@ static void power(Interpreter *vm, const Instruction *instruction, int vectors) 
     const vfloat first = *(const vfloat *)exponent.at;
     const bool is_usual =
         instruction->stage == STAGE_FRAGMENT && !exponent.step && first[0] >= 2 && first[0] <= 1e5f;
-    /* Squaring rounds differently, so only the program decides on it, and never the batch. */
-    if (is_usual && instruction->sources[1] >= FIRST_CONSTANT && first[0] <= 128 &&
-        all(is_whole(first)))
+    if (is_usual && instruction->sources[1] >= FIRST_CONSTANT && suits_squaring(first))
         raise_to_whole(vm, instruction, (uint32_t)first[0], vectors);
     else if (is_usual && base.step)
         raise_to(vm, instruction, first, vectors);
@@ -117,12 +122,59 @@ static NOINLINE bool repeats(Interpreter *vm, const Instruction *instruction, ui
     return !all_are_done;
 }
 
+static NOINLINE void fetch_all(Interpreter *vm, Fragments *f, const Instruction *instruction) {
+    Fetch fetch;
+    fetch.operation = instruction->operation;
+    fetch.stage = instruction->stage;
+    fetch.argument = instruction->argument;
+    bool varies = fetch_always_varies(fetch.operation);
+    for (int k = 0; k < source_count(fetch.operation); k++) {
+        fetch.sources[k] = vm->slots[instruction->sources[k]];
+        varies |= fetch.sources[k].step != 0;
+    }
+    vfloat *out[4];
+    for (int k = 0; k < 4; k++)
+        out[k] = claim(vm, instruction->targets[k], varies);
+    const int total = varies ? vm->vectors[instruction->stage] : 1;
+    for (fetch.first = 0; fetch.first < total; fetch.first += BATCH_VECTORS) {
+        fetch.count = MIN(total - fetch.first, BATCH_VECTORS);
+        interpreter_fetch(vm, f, &fetch);
+        for (int v = 0; v < fetch.count; v++)
+            UNROLLED for (int k = 0; k < 4; k++) out[k][fetch.first + v] = (&fetch.out[v].x)[k];
+    }
+}
+
+static NOINLINE void take_to_fragments(Interpreter *vm, const Fragments *f,
+                                       const Instruction *instruction) {
+    const Operand source = vm->slots[instruction->sources[0]];
+    const vfloat *corners = (const vfloat *)source.at;
+    vfloat *out = claim(vm, instruction->targets[0], source.step);
+    if (!source.step) {
+        *out = *corners;
+        return;
+    }
+    const bool is_flat = instruction->operation == OP_FLAT;
+    const int facets = f->facets.vectors;
+    FacetColumn first, edge_1, edge_2;
+    EACH_FACET_VECTOR (k, f) {
+        first[k] = corners[k];
+        edge_1[k] = corners[facets + k] - corners[k];
+        edge_2[k] = corners[2 * facets + k] - corners[k];
+    }
+    const vfloat2 *barycentrics = is_flat ? NULL : vm->barycentrics[instruction->argument];
+    for (int v = 0; v < f->vectors;) {
+        const vfloat a = pick(f, first, v), b = pick(f, edge_1, v), c = pick(f, edge_2, v);
+        for (const int end = end_of_run(f, v); v < end; v++)
+            out[v] = is_flat ? a : interpolate(a, b, c, barycentrics[v]);
+    }
+}
+
 #define ARITHMETIC_CASE(constant, name, source_count)                                              \
     case constant:                                                                                 \
         apply(vm, instruction, constant, source_count, vectors);                                   \
         break;
 
-static void run(Interpreter *vm, uint32_t begin, uint32_t end) {
+static void run(Interpreter *vm, Fragments *f, uint32_t begin, uint32_t end) {
     const Instruction *code = vm->program->instructions;
     uint64_t turns = 0;
     for (const Instruction *next = code + begin; next < code + end;) {
@@ -143,75 +195,25 @@ static void run(Interpreter *vm, uint32_t begin, uint32_t end) {
                 turns++;
             }
             break;
+        case OP_INTERPOLATE:
+        case OP_FLAT:
+            take_to_fragments(vm, f, instruction);
+            break;
         default:
-            interpreter_fetch(vm, instruction);
+            fetch_all(vm, f, instruction);
         }
     }
 }
 
-void interpreter_set_up(Interpreter *vm, const Program *program) {
+void interpreter_set_up(Interpreter *vm, Fragments *f, const Program *program, Site site) {
+    (void)site;
     vm->program = program;
-    for (uint32_t k = 0; k < program->constant_count; k++)
-        vm->slots[FIRST_CONSTANT + k] = (Operand){(const char *)program->constants[k].lanes, 0};
-    run(vm, 0, program->setup_count);
+    for (uint32_t k = 0; k < program->counts.constants; k++)
+        vm->slots[FIRST_CONSTANT + k] = (Operand){(const char *)&program->wide_constants[k], 0};
+    run(vm, f, 0, program->setup_count);
 }
 
-void interpreter_run_light(Interpreter *vm) {
-    run(vm, vm->program->setup_count, vm->program->instruction_count);
-}
-
-typedef struct {
-    Operand color[3], weight;
-} LobeOperands;
-
-INLINE LobeOperands look_up_lobe(const Interpreter *vm, const Lobe *lobe) {
-    const Operand *slots = vm->slots;
-    return (LobeOperands){{slots[lobe->color[0]], slots[lobe->color[1]], slots[lobe->color[2]]},
-                          slots[lobe->weight]};
-}
-
-INLINE bool color_varies(const LobeOperands *lobe) {
-    return lobe->color[0].step | lobe->color[1].step | lobe->color[2].step;
-}
-
-/* NaN adds nothing: its bits differ between instruction sets, and it would hide other lights. */
-INLINE vfloat updated(vfloat old, vfloat sum, vmask counts) {
-    return choose(counts & is_number(sum), sum, old);
-}
-
-INLINE void add_lobes(const Interpreter *vm, int count, bool colors_vary, float share,
-                      Operand reach, vfloat3 *restrict sums) {
-    LobeOperands common = look_up_lobe(vm, &vm->program->results.common), lobes[MAX_LOBES];
-    UNROLLED for (int k = 0; k < count; k++) lobes[k] =
-        look_up_lobe(vm, &vm->program->results.lobes[k]);
-    vfloat3 colors[MAX_LOBES] = {0};
-    EACH_VECTOR (v, vm->fragments) {
-        if (colors_vary || v == 0) {
-            const vfloat3 tint = scale3(take3(common.color), splat(share));
-            UNROLLED for (int k = 0; k < count; k++) colors[k] = mul3(take3(lobes[k].color), tint);
-        }
-        vfloat3 term = scale3(colors[0], take(&lobes[0].weight));
-        if (count == 2)
-            term = mad3(colors[1], take(&lobes[1].weight), term);
-        const vfloat3 old = sums[v], sum = mad3(term, take(&common.weight), old);
-        const vmask counts = less(splat(0), take(&reach));
-        sums[v] = (vfloat3){updated(old.x, sum.x, counts), updated(old.y, sum.y, counts),
-                            updated(old.z, sum.z, counts)};
-    }
-}
-
-void interpreter_add_color(const Interpreter *vm, float share, Operand reach, vfloat3 *sums) {
-    const Program *program = vm->program;
-    const LobeOperands common = look_up_lobe(vm, &program->results.common),
-                       first = look_up_lobe(vm, &program->results.lobes[0]),
-                       last = look_up_lobe(vm, &program->results.lobes[program->lobe_count - 1]);
-    const bool colors_vary = color_varies(&common) || color_varies(&first) || color_varies(&last);
-    if (program->lobe_count == 1 && colors_vary)
-        add_lobes(vm, 1, true, share, reach, sums);
-    else if (program->lobe_count == 1)
-        add_lobes(vm, 1, false, share, reach, sums);
-    else if (colors_vary)
-        add_lobes(vm, 2, true, share, reach, sums);
-    else
-        add_lobes(vm, 2, false, share, reach, sums);
+void interpreter_run_light(Interpreter *vm, Fragments *f, Site site) {
+    (void)site;
+    run(vm, f, vm->program->setup_count, vm->program->counts.instructions);
 }

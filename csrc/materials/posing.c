@@ -1,7 +1,6 @@
 #include "materials/posing.h"
 
 #include "materials/program_inputs.h"
-#include "materials/uniforms.h"
 #include "platform/lane_functions.h"
 #include "scene/mesh_lanes.h"
 #include "scene/shader.h"
@@ -18,11 +17,10 @@ typedef struct {
 INLINE vfloat within_reach(vfloat v) { return choose(less(vabs(v), splat(1e17f)), v, V_NAN); }
 
 static void store_vertices(const Interpreter *vm, Mesh *mesh, uint32_t first, uint32_t end) {
-    const Results *results = &vm->program->results;
-    Operand position[3], normal[3], weight = vm->slots[results->common.weight];
+    Operand position[3], normal[3], weight = interpreter_result(vm, RESULT_COMMON + LOBE_WEIGHT);
     for (int axis = 0; axis < 3; axis++) {
-        position[axis] = vm->slots[results->common.color[axis]];
-        normal[axis] = vm->slots[results->lobes[0].color[axis]];
+        position[axis] = interpreter_result(vm, RESULT_COMMON + axis);
+        normal[axis] = interpreter_result(vm, RESULT_LOBES + axis);
     }
     for (size_t at = first; at < end; at += LANES) {
         const uint32_t count = end - (uint32_t)at;
@@ -43,17 +41,16 @@ static void move_vertices(void *context, size_t index, uint32_t begin, uint32_t 
     const Posing *work = context;
     const Object *object = &work->objects->items[index];
     Interpreter *vm = &work->scratch[worker].vm;
-    uniforms_set_object(&vm->uniforms, object);
+    interpreter_set_object(vm, object);
     interpreter_set_mesh(vm, object, object->mesh);
-    vm->fragments = NULL;
     for (uint32_t first = begin; first < end && !task_stopped(vm->task); first += BATCH_SIZE) {
         const uint32_t stop = MIN(first + BATCH_SIZE, end);
         const int vectors = (int)ceil_divide(stop - first, LANES);
         vm->vectors[STAGE_VERTEX] = vm->vectors[STAGE_FRAGMENT] = vectors;
         for (int v = 0; v < vectors; v++)
             vm->vertices[v] = run_of(first + v * LANES, stop);
-        interpreter_set_up(vm, object->material->position_program);
-        interpreter_run_light(vm);
+        interpreter_set_up(vm, NULL, object->material->position_program, SITE_POSITION);
+        interpreter_run_light(vm, NULL, SITE_POSITION);
         store_vertices(vm, work->posed[index], first, stop);
     }
 }

@@ -1,34 +1,30 @@
 #include "materials/program_inputs.h"
 
-#include "materials/uniforms.h"
+#include "materials/models.h"
 #include "shade/interpolate.h"
 #include "shade/surface.h"
 
 void programs_begin_frame(ProgramScratch *p, const Scene *scene, Task *task) {
-    p->object = NULL;
-    p->zero[0] = p->zero[1] = p->zero[2] = splat(0);
-    p->one = splat(1);
-    p->vm.scene = scene;
-    p->vm.task = task;
+    interpreter_set_scene(&p->vm, scene, task);
     p->vm.reflections = NULL;
     programs_begin_pass(p, NULL);
-    uniforms_set_frame(&p->vm.uniforms, scene);
 }
 
 void programs_begin_batch(Fragments *f) {
     ProgramScratch *p = f->programs;
     Interpreter *vm = &p->vm;
     p->inputs_bound = p->neighbours_found = 0;
-    vm->fragments = f;
     interpreter_set_mesh(vm, f->object, f->mesh);
     vm->vectors[STAGE_FRAGMENT] = f->vectors;
     vm->vectors[STAGE_VERTEX] = 3 * f->facets.vectors;
 }
 
 static void list_corners(const Fragments *f, Interpreter *vm) {
-    for (int corner = 0; corner < 3; corner++)
+    const int facets = IS_ONE_FRAGMENT ? 1 : f->facets.vectors;
+    UNROLLED for (int corner = 0; corner < 3; corner++) {
         EACH_FACET_VECTOR (k, f)
-            vm->vertices[corner * f->facets.vectors + k] = f->facets.corners[k][corner];
+            vm->vertices[corner * facets + k] = f->facets.corners[k][corner];
+    }
 }
 
 /* Counted from the bottom, as OpenGL forms its quads. */
@@ -54,8 +50,8 @@ static void find_neighbours(Fragments *f, const Interpreter *vm, uint32_t neighb
 static void correct_perspective(const Fragments *f, const vfloat2 *slid, vfloat2 *out) {
     FacetColumn weights[3];
     EACH_FACET_VECTOR (k, f)
-        for (int corner = 0; corner < 3; corner++)
-            weights[corner][k] = gather(f->mesh->perspective_weights, f->facets.corners[k][corner]);
+        UNROLLED for (int corner = 0; corner < 3; corner++) weights[corner][k] =
+            gather(f->mesh->perspective_weights, f->facets.corners[k][corner]);
     vfloat3 w = {0};
     EACH_VECTOR (v, f) {
         if (has_new_faces(f, v))
@@ -66,15 +62,15 @@ static void correct_perspective(const Fragments *f, const vfloat2 *slid, vfloat2
     }
 }
 
-static void find_barycentrics(Fragments *f, ProgramScratch *p, uint32_t neighbour) {
+INLINE void find_barycentrics(Fragments *f, ProgramScratch *p, int neighbour) {
     vfloat2 *own = p->barycentrics[neighbour];
-    const vfloat2 **found = &p->vm.barycentrics[neighbour];
-    *found = neighbour ? own : f->barycentrics;
+    const vfloat2 *found = neighbour ? own : f->barycentrics;
     if (neighbour)
         find_neighbours(f, &p->vm, neighbour, own);
+    interpreter_set_barycentrics(&p->vm, neighbour, found);
     if (f->mesh->perspective_weights) {
-        correct_perspective(f, *found, own);
-        *found = own;
+        correct_perspective(f, found, own);
+        interpreter_set_barycentrics(&p->vm, neighbour, own);
     }
 }
 
@@ -141,10 +137,8 @@ static void bind_place(Fragments *restrict f, ProgramScratch *restrict p, const 
             p->position[v] = with_z_sign(add3(f->position[v], origin), sign);
         bind_input(vm, INPUT_POSITION, p->position, 3, sizeof(vfloat3));
     }
-    if (is_due(p, program, INPUT_FACING, 1)) {
-        const bool varies = f->object->material->double_sided;
-        bind_input(vm, INPUT_FACING, varies ? f->side : &p->one, 1, varies ? sizeof(vfloat) : 0);
-    }
+    if (is_due(p, program, INPUT_FACING, 1))
+        bind_mask(vm, INPUT_FACING, f->side, f->object->material->double_sided);
     if (is_due(p, program, INPUT_PIXEL, 2)) {
         EACH_VECTOR (v, f) {
             const vint pixels = fragment_pixels(f, v);
@@ -175,32 +169,32 @@ static void bind_surface(Fragments *restrict f, ProgramScratch *restrict p,
         bind_tangents(f, p);
 }
 
-void programs_set_up(Fragments *f, const Program *program) {
+void programs_set_up(Fragments *f, const Program *program, Site site) {
     ProgramScratch *p = f->programs;
-    if (program->reads_uniforms && p->object != f->object) {
-        uniforms_set_object(&p->vm.uniforms, f->object);
-        p->object = f->object;
-    }
-    if (program->reads_vertices)
+    if (IS_ONE_FRAGMENT || program->reads_uniforms)
+        interpreter_set_object(&p->vm, f->object);
+    if (IS_ONE_FRAGMENT || program->reads_vertices)
         list_corners(f, &p->vm);
-    for (uint32_t due = program->neighbours_read & ~p->neighbours_found; due; due &= due - 1)
-        find_barycentrics(f, p, first_bit(due));
-    p->neighbours_found |= program->neighbours_read;
+    const uint32_t due = program->neighbours_read & ~p->neighbours_found;
+    UNROLLED for (int neighbour = 0; neighbour < QUAD_PIXELS; neighbour++) {
+        if (due >> neighbour & 1)
+            find_barycentrics(f, p, neighbour);
+    }
+    p->neighbours_found |= due;
     bind_place(f, p, program);
     bind_surface(f, p, program);
-    interpreter_set_up(&p->vm, program);
+    interpreter_set_up(&p->vm, f, program, site);
 }
 
 void programs_replace_alpha(Fragments *f) {
-    const Program *program = f->object->material->alpha_program;
     ProgramScratch *p = f->programs;
     programs_begin_batch(f);
-    programs_set_up(f, program);
-    interpreter_run_light(&p->vm);
-    Operand alpha = p->vm.slots[program->results.alpha];
+    programs_set_up(f, f->object->material->alpha_program, SITE_ALPHA);
+    interpreter_run_light(&p->vm, f, SITE_ALPHA);
+    Operand alpha = interpreter_result(&p->vm, RESULT_ALPHA);
     EACH_VECTOR (v, f)
         p->alpha[v] = saturate(take(&alpha));
-    for (int v = f->vectors; v-- > 0;) {
+    for (int v = vector_count(f); v-- > 0;) {
         const vfloat3 color = albedo_at(f, v);
         f->albedo[v] = (vfloat4){color.x, color.y, color.z, p->alpha[v]};
     }

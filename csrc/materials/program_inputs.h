@@ -2,16 +2,16 @@
 #pragma once
 
 #include "materials/interpreter.h"
-#include "materials/shader_passes.h"
+#include "materials/variants.h"
 
 typedef struct ProgramScratch {
-    /* What the uniforms hold, and what has been worked out for this batch. */
-    const Object *object;
+    /* What has been worked out for this batch. */
     uint64_t inputs_bound;
     uint32_t neighbours_found;
-    ShaderCache shader;
+    /* What the ambient uniforms hold. */
+    const ObjectLighting *ambient_plan;
+    AmbientTerms ambient_terms;
 
-    vfloat zero[3], one;
     vfloat3 position[BATCH_VECTORS], to_eye[BATCH_VECTORS], albedo[BATCH_VECTORS];
     vfloat3 tangent[BATCH_VECTORS], bitangent[BATCH_VECTORS];
     vfloat2 uv[BATCH_VECTORS], pixel[BATCH_VECTORS], barycentrics[QUAD_PIXELS][BATCH_VECTORS];
@@ -28,21 +28,26 @@ void programs_begin_frame(ProgramScratch *p, const Scene *scene, Task *task)
 
 /* `depth` may be NULL. */
 INLINE void programs_begin_pass(ProgramScratch *p, const Screen *depth) {
-    p->shader.plan = NULL;
+    p->ambient_plan = NULL;
     p->vm.screens = depth;
     p->vm.screen_count = depth != NULL;
+}
+
+/* For a GPU's thread, which has a scratch of its own for each fragment. */
+INLINE void programs_begin_fragment(Fragments *f, ProgramScratch *p, const Scene *scene) {
+    f->programs = p;
+    if (USES(FEATURE_PROGRAMS))
+        programs_begin_frame(p, scene, NULL);
 }
 
 /* Call once the fragments are interpolated, and again if their surface changes. */
 void programs_begin_batch(Fragments *f) PER_ISA(programs_begin_batch);
 
 /* Binds what a program reads of the surface, and runs its setup. */
-void programs_set_up(Fragments *f, const Program *program) PER_ISA(programs_set_up);
+void programs_set_up(Fragments *f, const Program *program, Site site) PER_ISA(programs_set_up);
 
 /* As surface_cutout_alpha, for a material with an alpha program. */
 void programs_cutout_alpha(Fragments *f) PER_ISA(programs_cutout_alpha);
-
-INLINE Operand everywhere(const ProgramScratch *p) { return (Operand){(const char *)&p->one, 0}; }
 
 /* Blending, fog and the mean over samples would turn an infinity into NaN. */
 INLINE void keep_finite(const Fragments *f, vfloat3 *colors) {

@@ -50,6 +50,8 @@ static bool wait_for(Gpu *gpu, int (*query)(void *), void *handle) {
             return false;
         (spins < SPINS_BEFORE_YIELDING ? cpu_relax : system_yield)();
     }
+    if (gpu->has_started && *(volatile uint32_t *)gpu->has_endless_loop)
+        return task_fail_because(gpu->task, TASK_ENDLESS_LOOP, NULL);
     return gpu_check(gpu, state);
 }
 
@@ -77,6 +79,14 @@ static bool make_event(Gpu *gpu, void **event) {
     return *event || gpu_check(gpu, gpu->driver.cuEventCreate(event, CUDA_EVENT_DISABLE_TIMING));
 }
 
+static bool make_flag(Gpu *gpu, uint32_t **flag) {
+    void *memory = *flag;
+    if (!memory && !gpu_check(gpu, gpu->driver.cuMemAllocHost(&memory, sizeof **flag)))
+        return false;
+    *flag = memset(memory, 0, sizeof **flag);
+    return true;
+}
+
 static bool start(Gpu *gpu) {
     bool is_ready = make_stream(gpu, &gpu->upload_stream) && make_event(gpu, &gpu->is_sent) &&
                     make_stream(gpu, &gpu->download_stream) &&
@@ -85,6 +95,7 @@ static bool start(Gpu *gpu) {
         is_ready = is_ready && make_event(gpu, &gpu->staging[k].is_free);
     for (int k = SCRATCH_IMAGES; k <= SCRATCH_OTHER_IMAGES; k++)
         is_ready = is_ready && make_event(gpu, &gpu->scratch[k].is_free);
+    is_ready = is_ready && make_flag(gpu, &gpu->has_endless_loop);
     if (is_ready && !gpu->is_cancelled)
         gpu->is_cancelled = gpu_allocate(gpu, sizeof *gpu->is_cancelled);
     return gpu->has_started = gpu->is_cancelled && gpu_fill(gpu, gpu->is_cancelled, 0, 1);
@@ -122,6 +133,7 @@ static void abandon_work(Gpu *gpu) {
     driver->cuStreamSynchronize(gpu->stream);
     driver->cuStreamSynchronize(gpu->download_stream);
     driver->cuMemsetD32Async(gpu->is_cancelled, 0, 1, gpu->stream);
+    *gpu->has_endless_loop = 0;
 }
 
 static void empty(GpuBuffer *buffer, int (*release)(void *)) {
@@ -142,6 +154,9 @@ void gpu_end(Gpu *gpu) {
     for (int k = 0; k < STAGING_BUFFERS; k++)
         if (gpu->staging[k].capacity > most)
             empty(&gpu->staging[k], gpu->driver.cuMemFreeHost);
+    memory_free(gpu->programs);
+    gpu->programs = NULL;
+    gpu->program_count = 0;
     leave(gpu);
 }
 
@@ -244,6 +259,8 @@ bool gpu_download(Gpu *gpu, char *to, size_t step, size_t count, size_t size) {
 
 bool gpu_launch(Gpu *gpu, int kernel, uint32_t features, const uint32_t threads[3],
                 const uint32_t block[2], void *job) {
+    if (gpu->task->lacks_variants) /* all will be drawn again, with other kernels */
+        return !task_stopped(gpu->task);
     void *function = task_stopped(gpu->task) ? NULL : gpu->find_kernel(gpu, kernel, features);
     if (!function)
         return task_fail_because(gpu->task, TASK_INTERRUPTED, NULL);

@@ -55,10 +55,14 @@ typedef struct Gpu {
 
     bool has_started;
     void *upload_stream, *download_stream, *cancel_stream, *is_sent, *is_drawn;
-    uint32_t *is_cancelled; /* on the device; kernels return at once while it is set */
+    uint32_t *is_cancelled;     /* on the device; kernels return at once while it is set */
+    uint32_t *has_endless_loop; /* pinned; a kernel sets this, and that, to fail the task */
     GpuBuffer scratch[SCRATCH_COUNT], staging[STAGING_BUFFERS], answer;
     unsigned uploads, downloads;
     size_t usual_upload; /* so that a new upload seldom has to be written twice */
+
+    struct ListedProgram *programs; /* of the piece in hand; gpu_end frees them */
+    size_t program_count;
 
     GpuCopy *copies;
     atomic_bool copies_are_locked;

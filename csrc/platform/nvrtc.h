@@ -10,6 +10,9 @@ typedef long long int64_t;
 typedef unsigned long long uint64_t, uintptr_t;
 
 #define INT32_MAX 0x7FFFFFFF
+#define INT32_MIN (-INT32_MAX - 1)
+#define FLT_MIN 0x1p-126f
+#define FLT_MAX 0x1.fffffep127f
 #define INFINITY __int_as_float(0x7F800000)
 #define NAN __int_as_float(0x7FC00000)
 #undef NULL
@@ -30,6 +33,9 @@ typedef size_t atomic_size_t;
 
 #define __builtin_ctz(bits) (__ffs(bits) - 1)
 #define __builtin_ctzll(bits) (__ffsll(bits) - 1)
+#define __builtin_clz __clz
+#define __builtin_inff() INFINITY
+#define __builtin_nanf(text) NAN
 #define __builtin_popcount __popc
 #define __builtin_memcmp(a, b, size) 1 /* compares cache keys, and a thread caches nothing */
 

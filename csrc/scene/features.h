@@ -17,10 +17,15 @@ typedef enum {
     FEATURE_LAYERS = 1 << 11,   /* lists of fragments over the visibility buffer */
     FEATURE_ORDERED = 1 << 12,  /* passes among those that are drawn with their own state */
     FEATURE_STROKES = 1 << 13,  /* points and lines */
-    GPU_FEATURES = (1 << 14) - 1,
 
-    FEATURE_PROGRAMS = 1 << 16,
-    FEATURE_POLLING = 1 << 18, /* for Ctrl-C, within a batch of fragments */
+    /* A kernel with one of these three holds the text of the programs that it may meet. */
+    FEATURE_CUSTOM = 1 << 14,
+    FEATURE_SHADERS = 1 << 15,
+    FEATURE_ALPHA_PROGRAMS = 1 << 16,
+    FEATURE_PROGRAMS = FEATURE_CUSTOM | FEATURE_SHADERS | FEATURE_ALPHA_PROGRAMS,
+    FEATURE_PARTS_OF_BASE = 1 << 17, /* of a custom base function, for a capture of terms */
+
+    FEATURE_POLLING = 1 << 30, /* for Ctrl-C, within a batch of fragments; only on the CPU */
 } Feature;
 
 #ifndef FEATURES

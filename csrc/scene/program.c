@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "platform/compiler.h"
+#include "platform/hash.h"
 #include "platform/memory.h"
 #include "scene/mesh.h"
 
@@ -10,19 +11,21 @@ _Static_assert(INPUT_COUNT <= 64, "each input slot is a bit of a uint64_t");
 _Static_assert(MAX_INSTRUCTIONS <= UINT16_MAX, "a jump's argument is a uint16_t");
 _Static_assert(SLOT_COUNT <= UINT16_MAX, "slots are uint16_t");
 
-#define SOURCE_COUNT(constant, name, source_count) source_count,
-static const int SOURCE_COUNTS[OP_COUNT] = {PROGRAM_OPERATIONS(SOURCE_COUNT)};
-
-Program *program_create(uint32_t instruction_count, uint32_t constant_count) {
-    size_t size = sizeof(Program) + constant_count * sizeof(Constant) +
-                  instruction_count * sizeof(Instruction);
+Program *program_create(ProgramCounts counts) {
+    const size_t head = ceil_divide(sizeof(Program), sizeof(Constant)) * sizeof(Constant);
+    const size_t size = head + counts.constants * (sizeof(Constant) + sizeof(float)) +
+                        counts.samplers * sizeof(Sampler) + counts.cubes * sizeof(Environment) +
+                        counts.instructions * sizeof(Instruction);
     Program *program = memory_allocate(size);
     if (!program)
         return NULL;
     memset(program, 0, size);
-    program->instruction_count = instruction_count;
-    program->constant_count = constant_count;
-    program->instructions = (Instruction *)(program->constants + constant_count);
+    program->counts = counts;
+    program->wide_constants = (Constant *)((char *)program + head);
+    program->samplers = (Sampler *)(program->wide_constants + counts.constants);
+    program->cubes = (Environment *)(program->samplers + counts.samplers);
+    program->constants = (float *)(program->cubes + counts.cubes);
+    program->instructions = (Instruction *)(program->constants + counts.constants);
     return program;
 }
 
@@ -66,8 +69,8 @@ static bool has_uniform(const Validation *validation, uint32_t index) {
 static const char *check_read(Validation *validation, uint32_t slot) {
     Program *program = validation->program;
     if (slot >= FIRST_CONSTANT)
-        return slot - FIRST_CONSTANT < program->constant_count ? NULL
-                                                               : "it reads a missing constant";
+        return slot - FIRST_CONSTANT < program->counts.constants ? NULL
+                                                                 : "it reads a missing constant";
     if (slot < FIRST_REGISTER) {
         program->inputs_read |= input_bits((Input)slot, 1);
         return has_input(validation, slot) ? NULL : "it reads an input that it does not have";
@@ -122,11 +125,11 @@ static const char *check_argument(const Validation *validation, const Instructio
     case OP_SAMPLE_GRADIENTS:
     case OP_SAMPLE_MAP:
         program->samples_maps |= instruction->operation == OP_SAMPLE_MAP;
-        return argument < MAX_SAMPLERS && program->samplers[argument].texture
+        return argument < program->counts.samplers && program->samplers[argument].texture
                    ? NULL
                    : "it samples a missing texture";
     case OP_SAMPLE_CUBE:
-        return argument < MAX_CUBES && program->cubes[argument].cube
+        return argument < program->counts.cubes && program->cubes[argument].cube
                    ? NULL
                    : "it samples a missing cube map";
     case OP_UNIFORM:
@@ -158,7 +161,7 @@ static const char *check_instruction(Validation *validation, const Instruction *
     validation->stage = (Stage)instruction->stage;
     const char *fault = check_argument(validation, instruction);
     if (!fault)
-        fault = check_reads(validation, instruction->sources, SOURCE_COUNTS[operation]);
+        fault = check_reads(validation, instruction->sources, source_count(operation));
     const int targets = operation >= OP_SAMPLE ? 4 : operation != OP_REPEAT;
     for (int k = 0; !fault && k < targets; k++)
         fault = check_write(validation, instruction->targets[k]);
@@ -173,19 +176,41 @@ static const char *check_code(Validation *validation, uint32_t begin, uint32_t e
     return fault;
 }
 
-const char *program_validate(Program *program) {
-    if (program->setup_count > program->instruction_count)
+static const char *validate(Program *program) {
+    const uint32_t count = program->counts.instructions;
+    if (program->setup_count > count)
         return "its setup is longer than its code";
     if (program->lobe_count < 1 || program->lobe_count > MAX_LOBES)
         return "it has the wrong number of lobes";
     Validation validation = {.program = program};
     const char *fault = check_code(&validation, 0, program->setup_count);
     if (!fault && program->traits & TRAIT_HAS_STEADY_PART)
-        fault = check_reads(&validation, program->results.steady, 3);
+        fault = check_reads(&validation, program->results + RESULT_STEADY, 3);
     validation.has_light = true;
     if (!fault)
-        fault = check_code(&validation, program->setup_count, program->instruction_count);
-    uint16_t results[sizeof(Results) / sizeof(uint16_t)];
-    memcpy(results, &program->results, sizeof results);
-    return fault ? fault : check_reads(&validation, results, COUNT_OF(results));
+        fault = check_code(&validation, program->setup_count, count);
+    return fault ? fault : check_reads(&validation, program->results, RESULT_COUNT);
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+    for (size_t at = 0; at < size; at += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + at, MIN(size - at, sizeof word));
+        hash = hash_word(hash, word);
+    }
+    return hash_word(hash, size);
+}
+
+const char *program_finish(Program *program) {
+    const char *fault = validate(program);
+    if (fault)
+        return fault;
+    for (uint32_t k = 0; k < program->counts.constants; k++)
+        for (size_t lane = 0; lane < COUNT_OF(program->wide_constants->lanes); lane++)
+            memcpy(&program->wide_constants[k].lanes[lane], &program->constants[k], sizeof(float));
+    const uint64_t hash =
+        hash_bytes(program->setup_count, program->results, sizeof program->results);
+    program->fingerprint =
+        hash_bytes(hash, program->instructions, sizeof(Instruction) * program->counts.instructions);
+    return NULL;
 }

@@ -106,6 +106,12 @@ enum {
 #define OPERATION_CONSTANT(constant, name, source_count) constant,
 typedef enum { PROGRAM_OPERATIONS(OPERATION_CONSTANT) OP_COUNT } Operation;
 
+#define SOURCE_COUNT(constant, name, source_count) source_count,
+static inline int source_count(Operation operation) {
+    static const int COUNTS[OP_COUNT] = {PROGRAM_OPERATIONS(SOURCE_COUNT)};
+    return COUNTS[operation];
+}
+
 /* The other pixels of a 2x2 quad, as a set. */
 typedef enum { NEIGHBOUR_ACROSS = 1, NEIGHBOUR_UP_OR_DOWN = 2, QUAD_PIXELS = 4 } Neighbour;
 
@@ -165,21 +171,28 @@ typedef enum {
     TRAIT_BENDS_NORMALS = 1 << 3,
 } Trait;
 
-/* Slots for a colour times a number. */
-typedef struct {
-    uint16_t color[3], weight;
-} Lobe;
-
-enum { MAX_LOBES = 2 };
+/* A lobe is a colour and then a weight. */
+enum { LOBE_WEIGHT = 3, LOBE_SIZE = 4, MAX_LOBES = 2 };
 
 /* A colour is the sum of one or two lobes, such as a diffuse term and a highlight, times a further
- * one that is common to both. A moved vertex has its position in `common`, with the weight that
- * corrects its perspective, and its normal in the first lobe. */
-typedef struct {
-    Lobe common, lobes[MAX_LOBES];
-    uint16_t alpha, kept; /* the fragment is discarded where `kept` is 0 */
-    uint16_t steady[3];   /* a further colour that the setup finds, as it is alike for all lights */
-} Results;
+ * one that is common to both. A moved vertex has its position in the common one, with the weight
+ * that corrects its perspective, and its normal in the first. */
+/* NOLINTNEXTLINE(readability-enum-initial-value) */
+typedef enum {
+    RESULT_COMMON,
+    RESULT_LOBES = RESULT_COMMON + LOBE_SIZE,
+    RESULT_ALPHA = RESULT_LOBES + MAX_LOBES * LOBE_SIZE,
+    RESULT_KEPT,   /* the fragment is discarded where this is 0 */
+    RESULT_STEADY, /* a further colour that the setup finds, as it is alike for all lights */
+    RESULT_COUNT = RESULT_STEADY + 3
+} Result;
+
+/* Where shading calls a program. A GPU's kernel has, at each, only the code that can run there. */
+#define PROGRAM_SITES(X)                                                                           \
+    X(SITE_LIGHTING) X(SITE_BASE) X(SITE_ALPHA) X(SITE_BASE_PASS) X(SITE_ADD_PASS) X(SITE_POSITION)
+
+#define SITE_CONSTANT(constant) constant,
+typedef enum { PROGRAM_SITES(SITE_CONSTANT) SITE_COUNT } Site;
 
 typedef enum { STAGE_FRAGMENT, STAGE_VERTEX, STAGE_COUNT } Stage;
 
@@ -195,30 +208,36 @@ typedef struct {
     _Alignas(64) float lanes[16];
 } Constant;
 
+typedef struct {
+    uint32_t instructions, constants, samplers, cubes;
+} ProgramCounts;
+
 typedef struct Program {
     Role role;
     uint32_t traits;
-    uint32_t instruction_count, setup_count, constant_count, lobe_count;
-    Results results;
-    Sampler samplers[MAX_SAMPLERS];
-    Environment cubes[MAX_CUBES];
+    ProgramCounts counts;
+    uint32_t setup_count, lobe_count;
+    uint16_t results[RESULT_COUNT]; /* slots */
     Instruction *instructions;
+    float *constants;
+    Sampler *samplers;
+    Environment *cubes;
 
-    /* Set by program_validate: */
+    /* Set by program_finish: */
+    Constant *wide_constants;
+    uint64_t fingerprint;     /* of what its CUDA text depends on: no constant or texture */
     uint64_t inputs_read;     /* a bit for each slot */
     uint32_t neighbours_read; /* a bit for each set of Neighbour, if it interpolates there */
     bool samples_maps, reads_uniforms, reads_vertices;
-
-    Constant constants[];
 } Program;
 
 /* Returns a zeroed program for the caller to fill and to free with memory_free, or NULL. The counts
  * must be within their limits. */
-Program *program_create(uint32_t instruction_count, uint32_t constant_count);
+Program *program_create(ProgramCounts counts);
 
 /* Returns what is wrong with a program, or NULL if it may be run: it then touches only its own
  * slots, and what it gives for one light owes nothing to another light or batch. */
-const char *program_validate(Program *program);
+const char *program_finish(Program *program);
 
 static inline uint64_t input_bits(Input first, int components) {
     return (((uint64_t)1 << components) - 1) << first;

@@ -137,9 +137,8 @@ typedef struct Shader {
     bool reads_depth;
     void *compiler; /* the binding's */
     uint32_t pass_count;
-    atomic_bool reads_normals;  /* some variant does */
+    ShaderPass *passes;
     atomic_bool lacks_variants; /* one of its passes wants some */
-    ShaderPass passes[];
 } Shader;
 
 /* NULL if there is none. */

@@ -56,7 +56,9 @@ typedef struct {
 } Uniforms;
 
 enum {
+    FIRST_OBJECT_UNIFORM = offsetof(Uniforms, world_from_object) / sizeof(float),
     FIRST_AMBIENT_UNIFORM = offsetof(Uniforms, ambient_sky) / sizeof(float),
     FIRST_LIGHT_UNIFORM = offsetof(Uniforms, light_place) / sizeof(float),
+    LIGHT_COLOR_UNIFORM = offsetof(Uniforms, light_color) / sizeof(float),
     UNIFORM_COUNT = sizeof(Uniforms) / sizeof(float),
 };

@@ -72,6 +72,30 @@ INLINE vuint evaluate_integer(Operation operation, const vfloat x[6]) {
     /* clang-format on */
 }
 
+/* A power in the fragment stage is found by squaring if its exponent is a constant, and this holds.
+ * Squaring rounds differently, so only the program decides on it, and never the batch. */
+INLINE bool suits_squaring(vfloat exponent) {
+    return all(less_equal(splat(2), exponent) & less_equal(exponent, splat(128)) &
+               is_whole(exponent));
+}
+
+/* Bases that are smaller count as zero, since denormals are slow. */
+INLINE vfloat negligible_base(uint32_t exponent) {
+    return vexp2(splat(LEAST_EXPONENT / (float)exponent));
+}
+
+/* Takes a few vectors at once, so that their multiplications overlap. It changes `x`. */
+INLINE void raise_by_squaring(vfloat *x, int count, uint32_t exponent, vfloat negligible,
+                              vfloat *result) {
+    UNROLLED for (int k = 0; k < count; k++) result[k] = x[k] =
+        choose(less(vabs(x[k]), negligible), uint_as_float(sign_bit(x[k])), x[k]);
+    for (uint32_t bit = 1u << (31 - __builtin_clz(exponent)) >> 1; bit; bit >>= 1) {
+        UNROLLED for (int k = 0; k < count; k++) result[k] *= result[k];
+        if (exponent & bit)
+            UNROLLED for (int k = 0; k < count; k++) result[k] *= x[k];
+    }
+}
+
 INLINE vfloat specular_term(const vfloat x[6]) {
     const Microfacets m = microfacets(x[1], x[3]);
     return ggx_specular(&m, x[0], x[2]);

@@ -117,16 +117,21 @@ def shadow_report(
 def frame_bounds(
     scenes: tuple[Any, ...], variations: tuple[Any, ...] | None, /
 ) -> NDArray[Any]: ...
+
+type _FindKernel = Callable[[str, int, list[tuple[Any, ...]]], int]
+
 def cuda_needs() -> tuple[str, bytes]: ...
 def open_gpu(
     driver: bytes,
     context: int,
     stream: int,
     sizes: tuple[int, int, int, int],
-    find_kernel: Callable[[str, int], int],
+    find_kernel: _FindKernel,
     /,
 ) -> object: ...
-def open_emulator(sizes: tuple[int, int, int, int], /) -> object: ...
+def open_emulator(
+    sizes: tuple[int, int, int, int], find_kernel: _FindKernel = ..., /
+) -> object: ...
 def set_emulated_memory(size: int, /) -> int: ...
 def describe_tensor(capsule: object, /) -> tuple[Any, bool]: ...
 def render(

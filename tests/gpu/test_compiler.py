@@ -5,6 +5,7 @@ import re
 import pytest
 
 from lightpass._engine.cuda import compiler
+from lightpass._engine.cuda.emitter import emit
 
 EVERY_FEATURE = 2047 | 1 << 13
 LAYERS = 2048
@@ -13,7 +14,7 @@ KERNELS = ("draw_faces", "draw_regions", "describe_pixels")
 
 def compiled(name, features, architecture="sm_90"):
     options = compiler.kernel_options(name, features, architecture)
-    return compiler.compile_kernel((*options, "--ptxas-options=-v"))
+    return compiler.compile_kernel((*options, "--ptxas-options=-v"), emit([]))
 
 
 @pytest.mark.parametrize("name", KERNELS)
@@ -44,7 +45,7 @@ def test_an_unknown_gpu_is_named():
 class TestCache:
     @pytest.fixture
     def compiles(self, monkeypatch, tmp_path):
-        def compile_kernel(options):
+        def compile_kernel(options, text):
             made.append(options)
             return repr(options).encode(), ""
 
@@ -54,17 +55,18 @@ class TestCache:
         return made
 
     def test_each_variant_is_compiled_once(self, compiles):
-        variants = [("a", 1, "sm_90", "13"), ("a", 2, "sm_90", "13"), ("a", 1, "sm_86", "13")]
+        variants = [("a", 1, "", "sm_90", "13"), ("a", 2, "", "sm_90", "13")]
+        variants += [("a", 1, "", "sm_86", "13"), ("a", 1, "a program", "sm_90", "13")]
         codes = [compiler.cached_kernel(*variant) for variant in variants * 2]
         assert codes == [repr(options).encode() for options in compiles] * 2
 
     def test_a_damaged_file_is_compiled_again(self, compiles):
-        code = compiler.cached_kernel("a", 1, "sm_90", "13")
+        code = compiler.cached_kernel("a", 1, "", "sm_90", "13")
         (path,) = compiler.cache_folder().iterdir()
         path.write_bytes(path.read_bytes()[:-3])
-        assert compiler.cached_kernel("a", 1, "sm_90", "13") == code
+        assert compiler.cached_kernel("a", 1, "", "sm_90", "13") == code
         assert len(compiles) == 2
 
     def test_a_cache_that_cannot_be_written_is_done_without(self, compiles):
         compiler.cache_folder().write_text("a file is in the way")
-        assert compiler.cached_kernel("a", 1, "sm_90", "13") == repr(compiles[0]).encode()
+        assert compiler.cached_kernel("a", 1, "", "sm_90", "13") == repr(compiles[0]).encode()

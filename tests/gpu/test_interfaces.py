@@ -106,7 +106,7 @@ def test_an_out_on_another_device_names_the_one_to_use():
 @pytest.mark.parametrize(
     ("material", "message"),
     [
-        (lp.CustomMaterial(lambda surface, light: light.color), "custom"),
+        (lp.CustomMaterial(lambda surface, light: light.color, vertex=lambda v: v.normal), "moved"),
     ],
 )
 def test_what_the_gpu_cannot_draw_is_refused_before_anything_is_written(material, message, device):

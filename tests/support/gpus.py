@@ -1,14 +1,17 @@
 """The GPU's emulator, which the core carries so that its back end is tested on any machine."""
 
 import contextlib
+import ctypes
 import functools
+import subprocess
+from pathlib import Path
 
 import numpy as np
 
 import lightpass as lp
 from lightpass import _core
 from lightpass._engine import devices
-from lightpass._engine.cuda.gpu import Gpu, Sizes
+from lightpass._engine.cuda.gpu import Gpu, Kernels, Sizes
 
 EMULATOR = "cuda:9000"
 ROOMY = Sizes(queued_triangles=1 << 12, queued_regions=1 << 14, warps=8)
@@ -18,19 +21,55 @@ ALL_MEMORY = 2**63
 
 
 @functools.cache
-def _emulator(sizes):
-    return Gpu(EMULATOR, _core.open_emulator(sizes), 0, np.empty)
+def _emulator(sizes, load):
+    finder = [Kernels(load).find] if load else []
+    return Gpu(EMULATOR, _core.open_emulator(sizes, *finder), 0, np.empty)
 
 
 @contextlib.contextmanager
-def emulated(sizes=ROOMY):
-    """Make EMULATOR a device for a while."""
-    devices._gpus[EMULATOR] = _emulator(sizes)
+def emulated(sizes=ROOMY, load=None):
+    """Make EMULATOR a device for a while. With `load`, it runs programs from their CUDA text."""
+    devices._gpus[EMULATOR] = _emulator(sizes, load)
     try:
         yield EMULATOR
     finally:
         del devices._gpus[EMULATOR]
         _core.set_emulated_memory(ALL_MEMORY)
+
+
+class HostCompiler:
+    """A `load` for the emulator: compiles programs' text as C, and notes what was asked for."""
+
+    _UNIT = """
+        #define ISA_SCALAR
+        #define ISA_NAME scalar
+        #include "lights/reflections.c"
+        #include "materials/fetches.c"
+        #include "shade/attributes.c"
+        #include "shade/environment.c"
+        #include "shade/footprints.c"
+        #include "shade/sampling.c"
+        #include "device/steps.h"
+        {text}
+        void run(Interpreter *vm, Fragments *f, Site site, bool is_setup) {{
+            run_program(vm, f, site, is_setup);
+        }}
+    """
+    # Inlined and not optimised, each instruction would hold the code of every operation.
+    _COMMAND = ("cc", "-shared", "-fPIC", "-DNDEBUG", "-Dalways_inline=unused", "-ffp-contract=off")
+
+    def __init__(self, folder):
+        self.folder, self.kernels, self._libraries = folder, [], {}
+
+    def __call__(self, name, features, text):
+        self.kernels.append((name, features, text))
+        if text not in self._libraries:
+            library = self.folder / f"{len(self._libraries)}.so"
+            sources = Path(__file__).parents[2] / "csrc"
+            command = [*self._COMMAND, f"-I{sources}", "-xc", "-", "-lm", "-o", library]
+            subprocess.run(command, input=self._UNIT.format(text=text).encode(), check=True)
+            self._libraries[text] = ctypes.CDLL(library)
+        return ctypes.cast(self._libraries[text].run, ctypes.c_void_p).value
 
 
 @functools.cache

@@ -14,7 +14,7 @@ def _numbered(sizes: dict[str, int]) -> dict[tuple[str, int], int]:
 
 _operations, _inputs, _uniforms, _attributes, _roles, _kinds = _engine.program_names()
 
-OPERATIONS = {name: number for number, name in enumerate(_operations.split())}
+OPERATIONS = {name: number for number, name in enumerate(_sizes(_operations))}
 INPUT_SIZES, UNIFORM_SIZES = _sizes(_inputs), _sizes(_uniforms)
 INPUTS, UNIFORMS = _numbered(INPUT_SIZES), _numbered(UNIFORM_SIZES)
 ATTRIBUTES, ROLES, PASS_KINDS = _attributes.split(), _roles.split(), _kinds.split()

@@ -15,7 +15,7 @@ from ..._base.writing import replacing
 from .calls import checked, nvrtc
 
 _PHONG_ALONE = 1  # as a set of Feature, in csrc/scene/features.h
-_ENTRY = b"device/entry.cu"
+_ENTRY, _PROGRAMS = b"device/entry.cu", b"emitted_programs.h"
 _STANDARD_HEADERS = b"assert.h float.h math.h stdatomic.h stdbool.h stddef.h stdint.h string.h"
 # Each operation must round as the source says, and as the CPU does.
 _OPTIONS = (
@@ -24,16 +24,21 @@ _OPTIONS = (
 )
 
 
-def cached_kernel(name: str, features: int, architecture: str, toolkit: str) -> bytes:
-    """Return a kernel's machine code, from the disk if it has been compiled there before."""
+def cached_kernel(name: str, features: int, text: str, architecture: str, toolkit: str) -> bytes:
+    """Return a kernel's machine code, from the disk if it has been compiled there before.
+
+    `text` is that of its programs.
+    """
     options = kernel_options(name, features, architecture)
-    key = hashlib.sha256(repr((toolkit, options)).encode() + _core.cuda_needs()[1]).hexdigest()
+    key = hashlib.sha256(
+        repr((toolkit, options, text)).encode() + _core.cuda_needs()[1]
+    ).hexdigest()
     path = cache_folder() / f"{name}-{key[:32]}"
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[:32] == hashlib.sha256(stored[32:]).digest():  # the driver trusts what it loads
             return stored[32:]
-    code = _compile_in_background(options).result()
+    code = _compile_in_background(options, text).result()
     with suppress(OSError):  # without a writable cache, the next process compiles again
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
@@ -59,9 +64,9 @@ def _blocks(name: str, features: int) -> int:
     return 9 if features == _PHONG_ALONE else 4
 
 
-def compile_kernel(options: tuple[str, ...]) -> tuple[bytes, str]:
+def compile_kernel(options: tuple[str, ...], text: str) -> tuple[bytes, str]:
     """Return machine code and the compiler's log."""
-    api, sources = nvrtc(), _sources()
+    api, sources = nvrtc(), _sources() | {_PROGRAMS: _as_cpp(text.encode())}
     program = checked(
         api.nvrtcCreateProgram(
             sources[_ENTRY], _ENTRY, len(sources), [*sources.values()], [*sources]
@@ -71,23 +76,25 @@ def compile_kernel(options: tuple[str, ...]) -> tuple[bytes, str]:
         (error,) = api.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
         log = bytearray(checked(api.nvrtcGetProgramLogSize(program)))
         checked(api.nvrtcGetProgramLog(program, log))
-        text = log.rstrip(b"\0").decode(errors="replace")
+        report = log.rstrip(b"\0").decode(errors="replace")
         if error.value:
-            raise RuntimeError(f"NVRTC cannot compile a kernel for this GPU: {error.name}\n{text}")
+            raise RuntimeError(
+                f"NVRTC cannot compile a kernel for this GPU: {error.name}\n{report}"
+            )
         code = bytearray(checked(api.nvrtcGetCUBINSize(program)))
         checked(api.nvrtcGetCUBIN(program, code))
-        return bytes(code), text
+        return bytes(code), report
     finally:
         api.nvrtcDestroyProgram(program)
 
 
-def _compile_in_background(options: tuple[str, ...]) -> Future[bytes]:
+def _compile_in_background(options: tuple[str, ...], text: str) -> Future[bytes]:
     """NVRTC takes seconds and hears no Ctrl-C, but a thread that waits for it does."""
     code: Future[bytes] = Future()
 
     def work() -> None:
         try:
-            code.set_result(compile_kernel(options)[0])
+            code.set_result(compile_kernel(options, text)[0])
         except Exception as error:
             code.set_exception(error)
 
@@ -95,11 +102,14 @@ def _compile_in_background(options: tuple[str, ...]) -> Future[bytes]:
     return code
 
 
+def _as_cpp(source: bytes) -> bytes:
+    """NVRTC compiles C++, in which C's `(Type){...}` is spelt `Type{...}`. Nothing else changes."""
+    return re.sub(rb"\((\w+)\)\{", rb"\1{", source)
+
+
 @cache
 def _sources() -> dict[bytes, bytes]:
-    """NVRTC compiles C++, which spells `(Type){...}` as `Type{...}` and has no flexible arrays."""
-    text = re.sub(rb"\((\w+)\)\{", rb"\1{", _core.cuda_needs()[1]).replace(b"[];", b"[1];")
-    parts = text.split(b"\0")
+    parts = _as_cpp(_core.cuda_needs()[1]).split(b"\0")
     return dict(zip(parts[:-1:2], parts[1::2], strict=True)) | dict.fromkeys(
         _STANDARD_HEADERS.split(), b""
     )

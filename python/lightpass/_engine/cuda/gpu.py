@@ -3,7 +3,7 @@
 import os
 import struct
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from ... import _core
 from .calls import checked, current, driver
 from .compiler import cached_kernel
+from .emitter import Program, emit
 from .pinned import PinnedPool
 
 AFTER_A_FORK = (
@@ -40,6 +41,24 @@ class Gpu:
     empty: Callable[[tuple[int, ...], DTypeLike], NDArray[Any]]
     lock: threading.RLock = field(default_factory=threading.RLock)
     process: int = field(default_factory=os.getpid)
+
+
+class Kernels:
+    """Those that are loaded. One that has more programs than are asked for does as well."""
+
+    def __init__(self, load: Callable[[str, int, str], int]) -> None:
+        self._load = load
+        self._loaded: dict[tuple[str, int], dict[frozenset[str], int]] = {}
+
+    def find(self, name: str, features: int, described: Iterable[tuple[Any, ...]]) -> int:
+        """Return a kernel's address. The core calls this."""
+        programs = [Program(*each) for each in described]
+        needed = frozenset(each.name for each in programs)
+        loaded = self._loaded.setdefault((name, features), {})
+        if fitting := [held for held in loaded if needed <= held]:
+            return loaded[min(fitting, key=len)]
+        loaded[needed] = self._load(name, features, emit(programs))
+        return loaded[needed]
 
 
 @dataclass(frozen=True)
@@ -75,15 +94,16 @@ def open_gpu(ordinal: int) -> Gpu:
     with current(context):
         stream = int(checked(api.cuStreamCreate(api.CUstream_flags.CU_STREAM_NON_BLOCKING)))
 
-    def find_kernel(name: str, features: int) -> int:
-        code = cached_kernel(name, features, f"sm_{major}{minor}", str(api.CUDA_VERSION))
+    def load(name: str, features: int, text: str) -> int:
+        code = cached_kernel(name, features, text, f"sm_{major}{minor}", str(api.CUDA_VERSION))
         module = checked(api.cuModuleLoadData(code))
         return int(checked(api.cuModuleGetFunction(module, name.encode())))
 
     names = _core.cuda_needs()[0].split()
     functions = [checked(api.cuGetProcAddress(name.encode(), _API_VERSION, 0)) for name in names]
     table = struct.pack(f"{len(functions)}P", *map(int, functions))
-    handle = _core.open_gpu(table, int(context), stream, Sizes(warps=32 * processors), find_kernel)
+    sizes = Sizes(warps=32 * processors)
+    handle = _core.open_gpu(table, int(context), stream, sizes, Kernels(load).find)
     return Gpu(f"cuda:{ordinal}", handle, stream, PinnedPool(_Pins(context)).empty)
 
 
