@@ -98,7 +98,9 @@ static void encode_patch(const Target *target, const Patch *patch, int count,
                 encoding, (vfloat4){colors[v].x, colors[v].y, colors[v].z, patch->alphas[v]});
     } else if (!encoding.adjusts && !encoding.gamma) {
         for (int v = 0; v < count; v++)
-            out[v] = (vfloat)encode_rgb((Encoding){0}, colors[v]);
+            out[v] =
+                (vfloat)(is_bright(colors[v]) ? encode_rgb((Encoding){.is_bright = true}, colors[v])
+                                              : encode_rgb((Encoding){0}, colors[v]));
     } else {
         for (int v = 0; v < count; v++)
             out[v] = (vfloat)encode_rgb(encoding, colors[v]);

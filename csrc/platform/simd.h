@@ -19,6 +19,7 @@
  *   expand(v, bits)         the reverse; both leave the other lanes unspecified
  *   slide(a, b, count)      the lanes of a and then b, from lane `count` on
  *   permute(v, lanes)       lane i takes the value of lane lanes[i]
+ *   lookup8(table, i)       table[i & 7]
  *   lookup16(table, i)      table[i & 15]
  *   gather4(p, at, width)   the four floats at p + at[lane] * width, for each lane;
  *                           quickest if `at` was stored some time ago

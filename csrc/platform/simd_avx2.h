@@ -41,9 +41,14 @@ INLINE vmask mask_from_bits(uint32_t bits) {
     ORDERS_16(f, m), ORDERS_16(f, (m) + 16), ORDERS_16(f, (m) + 32), ORDERS_16(f, (m) + 48)
 #define ORDERS_256(f) ORDERS_64(f, 0u), ORDERS_64(f, 64u), ORDERS_64(f, 128u), ORDERS_64(f, 192u)
 
-INLINE vfloat reorder(vfloat v, uint32_t order) {
-    vint lanes = splat_int((int32_t)order) >> (vint){0, 4, 8, 12, 16, 20, 24, 28};
+/* On Zen, a permutation that reads memory takes twice as long as a load and a permutation. */
+INLINE vfloat permute(vfloat v, vint lanes) {
+    __asm__("" : "+x"(v));
     return _mm256_permutevar8x32_ps(v, (__m256i)lanes);
+}
+
+INLINE vfloat reorder(vfloat v, uint32_t order) {
+    return permute(v, splat_int((int32_t)order) >> (vint){0, 4, 8, 12, 16, 20, 24, 28});
 }
 
 INLINE vint compress(vint v, uint32_t bits) {
@@ -56,26 +61,32 @@ INLINE vfloat expand(vfloat v, uint32_t bits) {
     return reorder(v, orders[bits]);
 }
 
-INLINE vfloat permute(vfloat v, vint lanes) { return _mm256_permutevar8x32_ps(v, (__m256i)lanes); }
-
 INLINE vfloat pick_from_two(vfloat a, vfloat b, vuint index) {
-    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(a, (__m256i)index),
-                            _mm256_permutevar8x32_ps(b, (__m256i)index), (__m256)(index << 28));
+    return _mm256_blendv_ps(permute(a, (vint)index), permute(b, (vint)index),
+                            (__m256)(index << 28));
 }
 
 INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
     return pick_from_two(a, b, (vuint){0, 1, 2, 3, 4, 5, 6, 7} + count);
 }
 
+INLINE vfloat lookup8(const float table[8], vint index) { return permute(load(table), index); }
+
 INLINE vfloat lookup16(const float table[16], vint index) {
     return pick_from_two(load(table), load(table + 8), (vuint)index);
+}
+
+/* Twice as many of these fit in a cycle as of insertions. */
+INLINE __m256 load_halves(const float *low, const float *high) {
+    return _mm256_blend_ps(_mm256_castps128_ps256(_mm_loadu_ps(low)),
+                           _mm256_broadcast_ps((const __m128 *)high), 0xF0);
 }
 
 INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {
     const uint32_t *at = lanes_in_memory(indices);
     __m256 rows[4];
     UNROLLED for (int r = 0; r < 4; r++) rows[r] =
-        _mm256_loadu2_m128(base + at[r + 4] * width, base + at[r] * width);
+        load_halves(base + at[r] * width, base + at[r + 4] * width);
     __m256 xy01 = _mm256_unpacklo_ps(rows[0], rows[1]), zw01 = _mm256_unpackhi_ps(rows[0], rows[1]);
     __m256 xy23 = _mm256_unpacklo_ps(rows[2], rows[3]), zw23 = _mm256_unpackhi_ps(rows[2], rows[3]);
     return (vfloat4){_mm256_shuffle_ps(xy01, xy23, 0x44), _mm256_shuffle_ps(xy01, xy23, 0xEE),

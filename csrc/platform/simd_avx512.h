@@ -40,6 +40,10 @@ INLINE vfloat slide(vfloat a, vfloat b, uint32_t count) {
 
 INLINE vfloat permute(vfloat v, vint lanes) { return _mm512_permutexvar_ps((__m512i)lanes, v); }
 
+INLINE vfloat lookup8(const float table[8], vint index) {
+    return _mm512_permutexvar_ps((__m512i)index, _mm512_broadcast_f32x8(_mm256_loadu_ps(table)));
+}
+
 INLINE vfloat lookup16(const float table[16], vint index) {
     return _mm512_permutexvar_ps((__m512i)index, load(table));
 }

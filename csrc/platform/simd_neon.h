@@ -10,9 +10,17 @@ INLINE vint imin(vint a, vint b) { return vminq_s32(a, b); }
 INLINE vint imax(vint a, vint b) { return vmaxq_s32(a, b); }
 INLINE uint32_t mask_bits(vmask mask) { return (uint32_t)vaddvq_s32(mask & (vint){1, 2, 4, 8}); }
 
+INLINE uint8x16_t bytes_of_lanes(vint lanes) {
+    return (uint8x16_t)((vuint)lanes * 0x04040404u + 0x03020100u);
+}
+
 INLINE vfloat permute(vfloat v, vint lanes) {
-    return (vfloat)vqtbl1q_u8((uint8x16_t)v,
-                              (uint8x16_t)((vuint)lanes * 0x04040404u + 0x03020100u));
+    return (vfloat)vqtbl1q_u8((uint8x16_t)v, bytes_of_lanes(lanes));
+}
+
+INLINE vfloat lookup8(const float table[8], vint index) {
+    const uint8x16x2_t bytes = {{(uint8x16_t)load(table), (uint8x16_t)load(table + 4)}};
+    return (vfloat)vqtbl2q_u8(bytes, bytes_of_lanes(index & 7));
 }
 
 INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {

@@ -82,6 +82,12 @@ INLINE vfloat4 gather4(const float *base, const vint *indices, size_t width) {
     return (vfloat4){load(columns[0]), load(columns[1]), load(columns[2]), load(columns[3])};
 }
 
+INLINE vfloat lookup8(const float table[8], vint index) {
+    vfloat v = {0};
+    EACH_LANE v[lane] = table[index[lane] & 7];
+    return v;
+}
+
 INLINE void store_rgb8(uint8_t *out, const float *rgba) {
     for (int pixel = 0; pixel < 16; pixel++)
         memcpy(out + 3 * pixel, rgba + 16 * (pixel / 4) + pixel % 4, 3);

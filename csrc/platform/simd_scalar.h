@@ -55,6 +55,7 @@ INLINE vint compress(vint v, uint32_t bits) { return (void)bits, v; }
 INLINE vfloat expand(vfloat v, uint32_t bits) { return (void)bits, v; }
 INLINE vfloat permute(vfloat v, vint lanes) { return (void)lanes, v; }
 
+INLINE vfloat lookup8(const float table[8], vint index) { return table[index & 7]; }
 INLINE vfloat lookup16(const float table[16], vint index) { return table[index & 15]; }
 INLINE vfloat gather(const float *base, vint offsets) { return base[(uint32_t)offsets]; }
 

@@ -1,20 +1,21 @@
 #include "raster/depth_test.h"
 
-uint32_t settle_ties(const Canvas *canvas, int32_t triangle, const vint *holders, uint32_t tied) {
-    if (canvas->depth_only)
-        return 0;
+bool wins_tie(const Canvas *canvas, int32_t triangle, int32_t holder) {
     const Objects *objects = canvas->bins->objects;
-    uint32_t object = objects_owner(objects, triangle), won = 0;
-    const Draw *draw = &canvas->bins->draws[object];
-    int32_t first = objects->first_triangle[object], end = objects->first_triangle[object + 1];
-    for (; tied; tied &= tied - 1) {
-        int lane = first_bit(tied);
-        int32_t holder = (*holders)[lane];
-        bool wins = triangle < holder;
-        if (first <= holder && holder < end)
-            wins = mesh_original_face(draw->mesh, (uint32_t)(triangle - first)) <
-                   mesh_original_face(draw->mesh, (uint32_t)(holder - first));
-        won |= (uint32_t)wins << lane;
+    const uint32_t object = objects_owner(objects, triangle);
+    const Mesh *mesh = canvas->bins->draws[object].mesh;
+    const int32_t first = objects->first_triangle[object];
+    if (holder < first || objects->first_triangle[object + 1] <= holder)
+        return triangle < holder;
+    return mesh_original_face(mesh, (uint32_t)(triangle - first)) <
+           mesh_original_face(mesh, (uint32_t)(holder - first));
+}
+
+uint32_t settle_ties(const Canvas *canvas, int32_t triangle, const vint *holders, uint32_t tied) {
+    uint32_t won = 0;
+    for (; tied && !canvas->depth_only; tied &= tied - 1) {
+        const int lane = first_bit(tied);
+        won |= (uint32_t)wins_tie(canvas, triangle, (*holders)[lane]) << lane;
     }
     return won;
 }

@@ -21,7 +21,9 @@ typedef struct {
     int32_t first_triangle; /* of that object */
 } Canvas;
 
-/* The lanes of `tied` in which `triangle` comes before the one that is there. */
+/* Whether `triangle` comes before the one that holds a sample at the same depth. */
+bool wins_tie(const Canvas *canvas, int32_t triangle, int32_t holder) PER_ISA(wins_tie);
+/* The lanes of `tied` in which it does. */
 uint32_t settle_ties(const Canvas *canvas, int32_t triangle, const vint *holders, uint32_t tied)
     PER_ISA(settle_ties);
 

@@ -2,8 +2,8 @@
 
 #include "raster/clip.h"
 #include "raster/large_triangles.h"
-#include "raster/small_triangles.h"
 #include "raster/strokes.h"
+#include "raster/tiny_triangles.h"
 
 enum { QUEUED_FACES = 224, STAGED_FACES = 128, STAGED_VECTORS = STAGED_FACES / LANES };
 
@@ -14,6 +14,7 @@ typedef struct {
     uint32_t face_count;
     _Alignas(CACHE_LINE) int32_t faces[QUEUED_FACES + CLUSTER_FACES + LANES];
     SmallTriangles small;
+    TinySamples tiny;
     Visits visits;
 } Rasterizer;
 
@@ -35,6 +36,7 @@ static void start_rasterizer(Rasterizer *r, const Bins *bins, Tile tile, Window 
     r->task = task;
     r->face_count = 0;
     r->small.slot_count = r->small.block_count = r->visits.count = 0;
+    r->tiny.count = 0;
 }
 
 /* Triangles that lie in a tile, with their boxes cut to it and counted from its corner. */
@@ -134,8 +136,11 @@ static void draw_opaque_faces(Rasterizer *r, const Draw *draw, const int32_t *fa
         p.t = project_triangles(&view, draw, screen[v], first_lanes(count - v * LANES));
         p.triangle = load_int(faces + v * LANES) + first_triangle;
         place_in_tile(r, &p);
-        if (any(p.small))
+        if (any(p.small & mask_not(are_tiny(p.low, p.high))))
             queue_blocks(&r->small, &r->canvas, p.slot, p.small, p.low, p.high);
+        else if (any(p.small))
+            queue_samples(&r->tiny, &r->canvas, &r->small, p.slot, mask_bits(p.small), p.low,
+                          p.high);
         uint32_t others = mask_bits(p.large | p.t.needs_clipping);
         if (UNLIKELY(others))
             draw_singly(r, draw, faces + v * LANES, others, false);
@@ -170,6 +175,7 @@ INLINE bool queue_entry(Rasterizer *r, const BinEntry *entry) {
             return false;
     }
     r->canvas.object = entry->object;
+    prefetch_faces(r->canvas.bins->draws[entry->object].mesh, entry->first_face, entry->faces);
     UNROLLED for (int first = 0; first < CLUSTER_FACES; first += LANES) {
         uint32_t lanes = (entry->faces >> first) & ALL_LANES;
         store_int(r->faces + r->face_count,
@@ -205,6 +211,7 @@ bool tile_rasterize(const Bins *bins, Tile tile, bool depth_only, Visitor cutout
         entry = bins_next(&reader);
     draw_queued_faces(&r);
     draw_queued_blocks(&r.small, &r.canvas);
+    draw_queued_samples(&r.tiny, &r.canvas);
     return true;
 }
 

@@ -9,6 +9,14 @@ INLINE vint run_of(uint32_t first, uint32_t end) {
     return imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
 }
 
+/* Starts fetching the corners of the faces from `first` on, up to the last that has a bit. */
+INLINE void prefetch_faces(const Mesh *mesh, uint32_t first, uint32_t bits) {
+    const int32_t *corners = mesh->faces + (size_t)3 * first;
+    const int last = 3 * (31 - __builtin_clz(bits)) + 2, step = CACHE_LINE / sizeof *corners;
+    UNROLLED for (int k = 0; k <= 3 * CLUSTER_FACES; k += step)
+        __builtin_prefetch(corners + MIN(k, last));
+}
+
 INLINE void gather_corners(const Mesh *mesh, const vint *faces, vint corners[3]) {
     vfloat3 indices = gather3((const float *)mesh->faces, faces);
     corners[0] = as_int(indices.x);
