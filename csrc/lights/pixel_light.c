@@ -1,14 +1,12 @@
 #include "lights/pixel_light.h"
 
-#include <math.h>
-
 #include "shade/sampling.h"
 
-BatchBounds batch_bounds(const vfloat3 *positions, int vectors) {
+BatchBounds batch_bounds(const vfloat3 *points, int vectors) {
     vfloat3 low = same3(splat(INFINITY)), high = negate3(low);
     for (int v = 0; v < vectors; v++) {
-        low = min3(positions[v], low);
-        high = max3(positions[v], high);
+        low = min3(points[v], low);
+        high = max3(points[v], high);
     }
     const float from[3] = {lowest(low.x), lowest(low.y), lowest(low.z)};
     const float to[3] = {highest(high.x), highest(high.y), highest(high.z)};
@@ -23,18 +21,15 @@ BatchBounds batch_bounds(const vfloat3 *positions, int vectors) {
 }
 
 /* Against the sphere around the bounds. A cookie fills the square around the cone. */
-static bool cone_misses(const PlacedLight *placed, const BatchBounds *bounds) {
+static bool spot_misses(const PlacedLight *placed, const BatchBounds *bounds) {
     const Light *light = placed->source;
-    float along = 0, square = 0, radius_2 = 0;
+    Cone cone = {.cosine = 1, .sine = light->cone_tangent * (placed->cookie ? 1.42f : 1.001f)};
+    float offset[3];
     for (int axis = 0; axis < 3; axis++) {
-        float offset = bounds->center[axis] - placed->position[axis];
-        along += offset * light->forward[axis];
-        square += offset * offset;
-        radius_2 += bounds->extent[axis] * bounds->extent[axis];
+        cone.axis[axis] = light->forward[axis];
+        offset[axis] = bounds->center[axis] - placed->position[axis];
     }
-    float tangent = light->cone_tangent * (placed->cookie ? 1.42f : 1.001f);
-    float outside = sqrtf(MAX(square * 0.9999f - along * along, 0)) - along * tangent;
-    return outside > 0 && outside * outside > radius_2 * (1 + tangent * tangent) * 1.001f;
+    return cone_misses(&cone, offset, dot_floats(bounds->extent, bounds->extent));
 }
 
 /* A point in the light's own frame: right, up and forward. */
@@ -106,7 +101,7 @@ bool pixel_light_prepare(const PlacedLight *placed, float share, const vfloat3 *
         light->color[axis] = source->color[axis] * share;
     }
     if (USES(FEATURE_SPOT_LIGHTS) && source->type == LIGHT_SPOT) {
-        if (cone_misses(placed, bounds))
+        if (spot_misses(placed, bounds))
             return false;
         for (int v = 0; v < vectors; v++)
             masks->cone[v] = cone_strength(placed, seen_from(placed, positions[v]));

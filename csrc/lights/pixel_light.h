@@ -1,6 +1,7 @@
 /* Per-pixel lights: which reach a batch of fragments, and what arrives at each fragment. */
 #pragma once
 
+#include "lights/bounds.h"
 #include "lights/falloff.h"
 #include "scene/scene.h"
 #include "shade/shadow.h"
@@ -43,12 +44,6 @@ typedef struct {
     bool has_cone, has_shadow, has_cookie; /* which of the masks are filled in */
     const LightMasks *masks;
 } PixelLight;
-
-typedef struct {
-    float center[3], extent[3];
-} BatchBounds;
-
-BatchBounds batch_bounds(const vfloat3 *positions, int vectors) PER_ISA(batch_bounds);
 
 /* Lights, one per lane, as the spheres that they can reach. */
 typedef struct {
@@ -111,6 +106,16 @@ INLINE Incident incident_light(const PixelLight *light, const vfloat3 *positions
 
 INLINE vfloat3 incident_direction(const Incident *in) {
     return scale3(in->offset, in->inverse_distance);
+}
+
+/* Whether the direction toward the light lies outside a cone, from everywhere within the bounds. */
+INLINE bool light_is_outside(const PixelLight *light, const Cone *cone, const BatchBounds *bounds) {
+    if (light->is_directional)
+        return cone_misses(cone, light->place, 0);
+    float offset[3];
+    for (int axis = 0; axis < 3; axis++)
+        offset[axis] = light->place[axis] - bounds->center[axis];
+    return cone_misses(cone, offset, dot_floats(bounds->extent, bounds->extent));
 }
 
 INLINE bool has_masks(const PixelLight *light) {

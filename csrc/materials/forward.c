@@ -59,48 +59,50 @@ INLINE void add_pixel_light(Shading *s, const PlacedLight *placed, float share,
     if (!pixel_light_prepare(placed, share, f->position, vector_count(f), bounds, &s->masks,
                              &light))
         return;
-    light.has_shadow = USES(FEATURE_SHADOWS) && placed->shadow && f->object->receives_shadows;
-    if (light.has_shadow)
+    if (USES(FEATURE_SHADOWS) && placed->shadow && f->object->receives_shadows) {
         shadow_visibility(placed->shadow, f, s->masks.cone, light.has_cone, s->masks.shadow);
+        light.has_shadow = true;
+    }
     if (is_phong(s))
-        phong_add_light(s, &light);
+        phong_add_light(s, &light, bounds);
     else if (is_standard(s))
         standard_add_light(s, &light);
     else if (is_custom(s))
         custom_add_light(s, &light);
 }
 
-static void add_pixel_lights(Shading *s) {
+static void add_pixel_lights(Shading *s, const BatchBounds *bounds) {
     const ObjectLighting *plan = s->plan;
-    const Fragments *f = &s->fragments;
     const uint32_t count = plan->pixel_light_count;
-    const BatchBounds bounds =
-        plan->culls_lights ? batch_bounds(f->position, vector_count(f)) : (BatchBounds){0};
     for (uint32_t first = 0; first < count; first += LANES) {
         vmask near = first_lanes(count - first);
         if (plan->culls_lights)
-            near &= spheres_reach(&plan->pixel_lights[first / LANES], &bounds);
+            near &= spheres_reach(&plan->pixel_lights[first / LANES], bounds);
         for (uint32_t left = mask_bits(near); left; left &= left - 1) {
             if (UNLIKELY(shading_is_abandoned(s)))
                 return;
             uint32_t place = first + first_lane(left);
             add_pixel_light(s, &s->lighting->lights[pixel_light_at(plan, place)],
-                            place + 1 == count ? plan->last_share : 1, &bounds);
+                            place + 1 == count ? plan->last_share : 1, bounds);
         }
     }
 }
 
 static void light_surface(Shading *s) {
-    assert(fragments_have(&s->fragments, NEED_NORMAL));
-    surface_apply_normal_map(&s->fragments);
+    Fragments *f = &s->fragments;
+    assert(fragments_have(f, NEED_NORMAL));
+    const bool is_bounded = s->plan->culls_lights || (is_phong(s) && phong_culls_terms(s));
+    const BatchBounds bounds =
+        is_bounded ? batch_bounds(f->position, vector_count(f)) : (BatchBounds){0};
+    surface_apply_normal_map(f);
     forward_gather_indirect(s);
     if (is_phong(s))
-        phong_base_pass(s);
+        phong_base_pass(s, &bounds);
     else if (is_standard(s))
         standard_base_pass(s);
     else if (is_custom(s))
         custom_base_pass(s);
-    add_pixel_lights(s);
+    add_pixel_lights(s, &bounds);
     if (is_phong(s))
         phong_finish(s);
     else if (is_custom(s))

@@ -8,6 +8,8 @@
 typedef struct {
     vfloat3 lobe_axis[BATCH_VECTORS]; /* the mirrored view direction; for Blinn-Phong, unmirrored */
     vfloat cosine[BATCH_VECTORS], attenuation[BATCH_VECTORS], inverse_distance[BATCH_VECTORS];
+    bool has_lobes;    /* `lobe_axis` is filled in, as the first highlight needs */
+    Cone lit, shining; /* where a light must lie, to add diffuse light or a highlight anywhere */
 } PhongScratch;
 
 typedef struct {
@@ -35,8 +37,13 @@ typedef struct {
     LightMasks masks;
 } Shading;
 
-void phong_base_pass(Shading *s) PER_ISA(phong_base_pass);
-void phong_add_light(Shading *s, const PixelLight *light) PER_ISA(phong_add_light);
+/* Bounding a batch pays if it is more than one fragment. Then the passes need `bounds`. */
+INLINE bool phong_culls_terms(const Shading *s) {
+    return !IS_ONE_FRAGMENT && s->plan->pixel_light_count > 0;
+}
+void phong_base_pass(Shading *s, const BatchBounds *bounds) PER_ISA(phong_base_pass);
+void phong_add_light(Shading *s, const PixelLight *light, const BatchBounds *bounds)
+    PER_ISA(phong_add_light);
 void phong_finish(Shading *s) PER_ISA(phong_finish);
 
 void standard_base_pass(Shading *s) PER_ISA(standard_base_pass);

@@ -3,17 +3,48 @@
 #include "materials/models.h"
 #include "shade/phong.h"
 
-void phong_base_pass(Shading *restrict s) {
+/* r.v equals l.mirror(v), so one reflection serves every light. */
+static void find_lobes(Shading *restrict s) {
     const Fragments *f = &s->fragments;
     const Highlight highlight = s->material->highlight;
-    if (highlight == HIGHLIGHT_NONE || s->plan->pixel_light_count == 0)
-        return;
-    /* r.v equals l.mirror(v), so one reflection serves every light. */
     EACH_VECTOR (v, f) {
         vfloat3 to_eye = toward_eye(f->viewpoint, f->position[v]);
         s->phong.lobe_axis[v] =
             highlight == HIGHLIGHT_PHONG ? mirror(to_eye, f->normal[v]) : to_eye;
     }
+    s->phong.has_lobes = true;
+}
+
+/* A reflection turns with the eye, and twice as far as the normal or the halfway vector does. */
+static void find_cones(Shading *s, const BatchBounds *bounds) {
+    const Fragments *f = &s->fragments;
+    vfloat3 normal = f->normal[0];
+    float normal_spread = 0;
+    if (!f->is_flat) {
+        const BatchBounds normals = batch_bounds(f->normal, vector_count(f));
+        normal = normalize(splat3(normals.center));
+        normal_spread = angular_radius(&normals);
+    }
+    const float eye_spread = is_orthographic(f->viewpoint) ? 0 : angular_radius(bounds);
+    float least = s->material->least_highlight;
+    if (s->material->highlight != HIGHLIGHT_PHONG && least > 0)
+        least = 2 * least * least - 1;
+    s->phong.lit = widened_cone(normal, 0, normal_spread);
+    s->phong.shining =
+        widened_cone(mirror(toward_eye(f->viewpoint, splat3(bounds->center)), normal), least,
+                     eye_spread + 2 * normal_spread);
+}
+
+INLINE bool shows_highlights(const Shading *s) {
+    return s->material->highlight != HIGHLIGHT_NONE && shows_lobe(s, LOBE_SPECULAR);
+}
+
+void phong_base_pass(Shading *s, const BatchBounds *bounds) {
+    s->phong.has_lobes = false;
+    if (phong_culls_terms(s))
+        find_cones(s, bounds);
+    else if (s->plan->pixel_light_count > 0 && shows_highlights(s))
+        find_lobes(s);
 }
 
 /* Returns the vectors that have a highlight, most having none. */
@@ -61,19 +92,31 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, VectorS
     }
 }
 
-void phong_add_light(Shading *s, const PixelLight *light) {
-    const Material *material = s->material;
-    bool is_usual =
-        material->highlight == HIGHLIGHT_PHONG && !material->half_lambert && !has_masks(light);
-    VectorSet shining;
-    if (is_usual && light->is_directional)
-        shining = add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false);
-    else if (is_usual && light->falloff == FALLOFF_LINEAR)
-        shining = add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), HIGHLIGHT_PHONG, false);
-    else
-        shining = add_diffuse(s, *light, material->highlight, material->half_lambert);
-    if (shows_lobe(s, LOBE_SPECULAR))
-        add_highlights(s, light, shining);
+/* The usual kinds of light get loops of their own. */
+INLINE VectorSet add_diffuse_as(Shading *s, const PixelLight *light, Highlight highlight) {
+    const bool wraps = s->material->half_lambert, is_plain = !wraps && !has_masks(light);
+    if (is_plain && light->is_directional)
+        return add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), highlight, false);
+    if (is_plain && light->falloff == FALLOFF_LINEAR)
+        return add_diffuse(s, plain_light(light, false, FALLOFF_LINEAR), highlight, false);
+    return add_diffuse(s, *light, highlight, wraps);
+}
+
+void phong_add_light(Shading *s, const PixelLight *light, const BatchBounds *bounds) {
+    const Highlight highlight = shows_highlights(s) ? s->material->highlight : HIGHLIGHT_NONE;
+    if (!IS_ONE_FRAGMENT) {
+        if (highlight == HIGHLIGHT_NONE || light_is_outside(light, &s->phong.shining, bounds)) {
+            if (s->material->half_lambert || !light_is_outside(light, &s->phong.lit, bounds))
+                add_diffuse_as(s, light, HIGHLIGHT_NONE);
+            return;
+        }
+        if (!s->phong.has_lobes)
+            find_lobes(s);
+    }
+    add_highlights(s, light,
+                   highlight == HIGHLIGHT_PHONG
+                       ? add_diffuse_as(s, light, HIGHLIGHT_PHONG)
+                       : add_diffuse(s, *light, highlight, s->material->half_lambert));
 }
 
 void phong_finish(Shading *restrict s) {

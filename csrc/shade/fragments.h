@@ -46,6 +46,7 @@ typedef struct {
     /* From interpolate.h. */
     Facets facets;
     vfloat3 position[BATCH_VECTORS], normal[BATCH_VECTORS];
+    bool is_flat; /* the normals are known to be all the same */
 
     vfloat2 barycentrics[BATCH_VECTORS]; /* of corners 1 and 2 */
     Derivatives barycentric_derivatives[BATCH_VECTORS];
@@ -103,7 +104,7 @@ INLINE void fragments_close(Fragments *f, uint32_t count) {
     assert(0 < count && count <= BATCH_SIZE);
     f->vectors = (int)ceil_divide(count, LANES);
     f->uv_set = -1;
-    f->has_anchors = false;
+    f->has_anchors = f->is_flat = false;
     f->footprints.sampler = NULL;
     if (count % LANES) {
         store_int(f->pixel + count, splat_int(f->pixel[count - 1]));

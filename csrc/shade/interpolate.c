@@ -217,7 +217,8 @@ INLINE void set_up_normals(Fragments *restrict f) {
 INLINE void interpolate_normals(Fragments *restrict f) {
     const Object *object = f->object;
     Gradients *g = &f->facets.normals;
-    if (has_one_normal(f, g)) {
+    f->is_flat = has_one_normal(f, g);
+    if (f->is_flat) {
         f->normal[0] = pick3(f, g->first, 0);
         finish_normal(f, 0, object);
         fill3(f, f->normal, f->normal[0]);

@@ -73,6 +73,7 @@ void surface_apply_normal_map(Fragments *f) {
     vfloat4 tangents[BATCH_VECTORS], texels[BATCH_VECTORS];
     surface_tangents(f, tangents);
     sample_map(f, map, texels);
+    f->is_flat = false;
     const float scale = material->normal_scale, z_scale = material->normal_scale_for_z;
     EACH_VECTOR (v, f) {
         vfloat x = scale_add(texels[v].x, 2 * scale, -scale),
