@@ -100,6 +100,13 @@ INLINE vfloat inverse_distance_to(const PixelLight *light, vfloat3 position) {
                                  : distance_along(sub3(splat3(light->place), position)).inverse;
 }
 
+/* For incident_from. In a loop of its own, this long chain of steps holds up nothing else. */
+INLINE void find_inverse_distances(const PixelLight *light, const vfloat3 *positions, int vectors,
+                                   vfloat *restrict out) {
+    for (int v = 0; !light->is_directional && v < vectors; v++)
+        out[v] = inverse_distance_to(light, positions[v]);
+}
+
 INLINE Incident incident_light(const PixelLight *light, const vfloat3 *positions, int v) {
     return incident_from(light, positions, v, inverse_distance_to(light, positions[v]));
 }

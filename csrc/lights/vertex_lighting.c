@@ -83,7 +83,7 @@ static void interpolate_from_corners(const Demoted *demoted, const DemotedLights
 static void interpolate_demoted(const Demoted *demoted, const DemotedLights *part,
                                 const Fragments *f, vfloat4 *out) {
     if (demoted->vertex_colors && part == &demoted->all)
-        interpolate_rows(f, demoted->vertex_colors, 3, out);
+        interpolate_rows(f, demoted->vertex_colors, out);
     else
         interpolate_from_corners(demoted, part, f, out);
     if (!part->has_sh || !splits_sh(f->object))

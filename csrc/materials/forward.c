@@ -37,7 +37,7 @@ static void start_with_indirect_light(Shading *restrict s) {
 static void occlude(Shading *s) {
     Fragments *f = &s->fragments;
     vfloat4 texels[BATCH_VECTORS];
-    sample_map(f, &s->material->maps[MAP_OCCLUSION], texels);
+    sample_red_and_green(f, &s->material->maps[MAP_OCCLUSION], texels);
     EACH_VECTOR (v, f) {
         s->occlusion[v] = mix(splat(1), texels[v].x, splat(s->material->occlusion_strength));
         s->diffuse[v] = scale3(s->diffuse[v], s->occlusion[v]);

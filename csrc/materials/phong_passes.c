@@ -53,9 +53,7 @@ INLINE VectorSet add_diffuse(Shading *restrict s, PixelLight light, Highlight hi
     const Fragments *f = &s->fragments;
     const vfloat least_highlight = splat(s->material->least_highlight);
     VectorSet shining = 0;
-    if (!light.is_directional)
-        EACH_VECTOR (v, f)
-            s->phong.inverse_distance[v] = inverse_distance_to(&light, f->position[v]);
+    find_inverse_distances(&light, f->position, vector_count(f), s->phong.inverse_distance);
     EACH_VECTOR (v, f) {
         Incident in = incident_from(&light, f->position, v, s->phong.inverse_distance[v]);
         vfloat height = dot(f->normal[v], in.offset);
@@ -81,12 +79,14 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, VectorS
     const float shininess = s->material->shininess;
     const vfloat least_highlight = splat(s->material->least_highlight);
     const vfloat3 color = mul3(splat3(light->color), splat3(s->material->specular_color));
-    for (; shining; shining &= shining - 1) {
-        const int v = first_vector(shining);
+    vfloat exponents[BATCH_VECTORS];
+    EACH_VECTOR_IN (v, shining)
+        exponents[v] = highlight_log2(s->phong.cosine[v], shininess);
+    EACH_VECTOR_IN (v, shining) {
         vfloat cosine = s->phong.cosine[v];
         vfloat attenuation = s->phong.attenuation[v];
-        vfloat strength = choose(less(least_highlight, cosine),
-                                 highlight_power(cosine, shininess) * attenuation, splat(0));
+        vfloat strength =
+            choose(less(least_highlight, cosine), vexp2(exponents[v]) * attenuation, splat(0));
         vfloat3 tinted = light->has_cookie ? mul3(color, xyz(light->masks->cookie[v])) : color;
         s->fragments.color[v] = mad3(tinted, strength, s->fragments.color[v]);
     }

@@ -59,64 +59,92 @@ void standard_base_pass(Shading *s) {
         fill3(&s->fragments, s->standard.reflectance, same3(splat(0)));
 }
 
-/* What the later loops of add_light need of a vector that the light reaches. */
+/* Each loop of add_light hands the next a few numbers, for each vector that the light reaches. */
 typedef struct {
-    vfloat3 halfway;
-    vfloat n_dot_l, n_dot_h, l_dot_h, attenuation;
-} Angles;
+    vfloat n_dot_l, attenuation;
+    vfloat normal_part, square; /* of the halfway vector, before it is normalised */
+} Directions;
 
-INLINE VectorSet find_directions(const Shading *s, PixelLight light, Angles *restrict angles) {
+typedef struct {
+    vfloat n_dot_h, l_dot_h;
+} HalfAngles;
+
+typedef struct {
+    vfloat diffuse, specular;
+} Strengths;
+
+INLINE VectorSet find_directions(const Shading *s, PixelLight light, Directions *restrict out) {
     const Fragments *f = &s->fragments;
+    vfloat inverse_distances[BATCH_VECTORS];
+    find_inverse_distances(&light, f->position, vector_count(f), inverse_distances);
     VectorSet reached = 0;
     EACH_VECTOR (v, f) {
-        Incident in = incident_light(&light, f->position, v);
-        vfloat n_dot_l = dot(f->normal[v], in.offset) * in.inverse_distance;
-        angles[v].halfway = mad3(in.offset, in.inverse_distance, s->standard.to_eye[v]);
-        angles[v].n_dot_l = positive_part(n_dot_l);
-        angles[v].attenuation = in.attenuation;
+        Incident in = incident_from(&light, f->position, v,
+                                    light.is_directional ? splat(1) : inverse_distances[v]);
+        vfloat n_dot_l = positive_part(dot(f->normal[v], in.offset) * in.inverse_distance);
+        vfloat3 halfway = mad3(in.offset, in.inverse_distance, s->standard.to_eye[v]);
+        out[v] = (Directions){n_dot_l, in.attenuation, dot(f->normal[v], halfway),
+                              dot(halfway, halfway)};
         reached |= (VectorSet)any(less(splat(0), n_dot_l) & less(splat(0), in.attenuation)) << v;
     }
     return reached;
 }
 
-INLINE void find_half_angles(const Fragments *f, VectorSet reached, Angles *restrict angles) {
-    for (; reached; reached &= reached - 1) {
-        const int v = first_vector(reached);
-        vfloat3 halfway = angles[v].halfway;
-        vfloat square = dot(halfway, halfway),
-               inverse_length = inverse_sqrt(vmax(square, splat(0.001f)));
-        angles[v].n_dot_h = saturate(dot(f->normal[v], halfway) * inverse_length);
-        /* For unit l and v, l.(l + v) is half of |l + v|^2. */
-        angles[v].l_dot_h = 0.5f * square * inverse_length;
-    }
+/* The usual kinds of light get loops of their own. */
+INLINE VectorSet find_directions_as(const Shading *s, const PixelLight *light, Directions *out) {
+    const bool is_plain = !IS_ONE_FRAGMENT && !has_masks(light);
+    if (is_plain && light->is_directional)
+        return find_directions(s, plain_light(light, true, FALLOFF_LINEAR), out);
+    if (is_plain && light->falloff == FALLOFF_LINEAR)
+        return find_directions(s, plain_light(light, false, FALLOFF_LINEAR), out);
+    return find_directions(s, *light, out);
+}
+
+INLINE HalfAngles half_angles(const Directions *d) {
+    const vfloat inverse_length = inverse_sqrt(vmax(d->square, splat(0.001f)));
+    /* For unit l and v, l.(l + v) is half of |l + v|^2. */
+    return (HalfAngles){saturate(d->normal_part * inverse_length),
+                        0.5f * d->square * inverse_length};
+}
+
+INLINE Strengths strengths(const StandardScratch *surface, int v, const Directions *d, HalfAngles h,
+                           bool gamma) {
+    const vfloat diffuse =
+        disney_diffuse(d->n_dot_l, surface->view_weight[v], h.l_dot_h, surface->roughness[v]);
+    vfloat specular = ggx_specular(&surface->microfacets[v], d->n_dot_l, h.n_dot_h);
+    if (gamma)
+        specular = vsqrt(vmax(specular, splat(1e-4f)));
+    return (Strengths){diffuse * d->attenuation, specular * (d->n_dot_l * d->attenuation)};
+}
+
+INLINE vfloat3 reflected_light(const StandardScratch *surface, int v, Strengths of, vfloat l_dot_h,
+                               bool may_be_black) {
+    const vfloat3 reflectance = surface->reflectance[v];
+    if (may_be_black) /* Unity gives a black metal no highlight, even at grazing angles */
+        of.specular = choose(equal(dot(reflectance, reflectance), splat(0)), splat(0), of.specular);
+    const vfloat white = of.specular * schlick_weight(l_dot_h);
+    return mad3(surface->diffuse_color[v], of.diffuse,
+                mad3(reflectance, of.specular - white, same3(white)));
 }
 
 void standard_add_light(Shading *restrict s, const PixelLight *light) {
-    Angles angles[BATCH_VECTORS];
-    VectorSet reached = find_directions(s, *light, angles);
-    find_half_angles(&s->fragments, reached, angles);
-    const StandardScratch *surface = &s->standard;
+    Directions directions[BATCH_VECTORS];
+    const VectorSet reached = find_directions_as(s, light, directions);
+    HalfAngles angles[BATCH_VECTORS];
+    EACH_VECTOR_IN (v, reached)
+        angles[v] = half_angles(&directions[v]);
     const bool gamma = s->lighting->scene->gamma, may_be_black = s->material->metallic == 1 ||
                                                                  s->material->specular_workflow ||
                                                                  !shows_lobe(s, LOBE_SPECULAR);
+    Strengths lobes[BATCH_VECTORS];
+    EACH_VECTOR_IN (v, reached)
+        lobes[v] = strengths(&s->standard, v, &directions[v], angles[v], gamma);
     const vfloat3 color = splat3(light->color);
-    for (; reached; reached &= reached - 1) {
-        const int v = first_vector(reached);
-        const Angles a = angles[v];
-        vfloat3 reflectance = surface->reflectance[v];
-        vfloat diffuse =
-            disney_diffuse(a.n_dot_l, surface->view_weight[v], a.l_dot_h, surface->roughness[v]) *
-            a.attenuation;
-        vfloat specular = ggx_specular(&surface->microfacets[v], a.n_dot_l, a.n_dot_h);
-        if (gamma)
-            specular = vsqrt(vmax(specular, splat(1e-4f)));
-        specular *= a.n_dot_l * a.attenuation;
-        if (may_be_black) /* Unity gives a black metal no highlight, even at grazing angles */
-            specular = choose(equal(dot(reflectance, reflectance), splat(0)), splat(0), specular);
-        vfloat white = specular * schlick_weight(a.l_dot_h);
-        vfloat3 sum = mad3(surface->diffuse_color[v], diffuse,
-                           mad3(reflectance, specular - white, same3(white)));
-        vfloat3 tinted = light->has_cookie ? mul3(color, xyz(light->masks->cookie[v])) : color;
-        s->fragments.color[v] = fma3(tinted, sum, s->fragments.color[v]);
+    const vfloat4 *cookie = light->masks->cookie;
+    const bool has_cookie = light->has_cookie;
+    EACH_VECTOR_IN (v, reached) {
+        vfloat3 sum = reflected_light(&s->standard, v, lobes[v], angles[v].l_dot_h, may_be_black);
+        s->fragments.color[v] =
+            fma3(has_cookie ? mul3(color, xyz(cookie[v])) : color, sum, s->fragments.color[v]);
     }
 }

@@ -11,6 +11,7 @@ INLINE vfloat load(const float *from) { return *from; }
 INLINE vint load_int(const int32_t *from) { return *from; }
 INLINE void store(float *to, vfloat v) { *to = v; }
 INLINE void store_int(int32_t *to, vint v) { *to = v; }
+INLINE void prefetch(const void *address) { (void)address; } /* a GPU runs other threads */
 INLINE vint lane_index(void) { return 0; }
 
 INLINE vint as_int(vfloat v) {

@@ -19,6 +19,8 @@ INLINE vint load_int(const int32_t *from) {
 INLINE void store(float *to, vfloat v) { memcpy(to, &v, sizeof v); }
 INLINE void store_int(int32_t *to, vint v) { memcpy(to, &v, sizeof v); }
 
+INLINE void prefetch(const void *address) { __builtin_prefetch(address); }
+
 /* Keeps lanes in memory, from where scalar loads are much quicker than extracts. */
 INLINE const uint32_t *lanes_in_memory(const vint *v) {
     const uint32_t *lanes = (const uint32_t *)v;

@@ -1,6 +1,5 @@
 #include "raster/bins.h"
 
-#include "raster/clip.h"
 #include "raster/cluster_cull.h"
 
 enum {
@@ -92,9 +91,23 @@ static void bin_clipped_face(const Binner *binner, uint32_t face) {
             }
         }
     }
-    if (high[0][0] >= 0)
-        add_entry(binner, make_entry(binner, face, 1,
-                                     (uint32_t)tile_rectangles(binner->view, low, high)[0]));
+    if (high[0][0] < 0)
+        return;
+    const BinEntry entry =
+        make_entry(binner, face, 1, (uint32_t)tile_rectangles(binner->view, low, high)[0]);
+    add_entry(binner, entry);
+    WorkerBins *own = binner->own;
+    if (tiles_touched(entry) > MOST_CLUSTER_TILES && own->clipped_count < KEPT_POLYGONS)
+        own->clipped[own->clipped_count++] = (ClippedFace){binner->object, face, polygon};
+}
+
+Polygon bins_clipped_face(const Bins *bins, uint32_t object, uint32_t face) {
+    for (const WorkerBins *own = bins->workers; own < bins->workers + bins->worker_count; own++)
+        for (const ClippedFace *kept = own->clipped; kept < own->clipped + own->clipped_count;
+             kept++)
+            if (kept->face == face && kept->object == object)
+                return kept->polygon;
+    return clip_face(bins->view, &bins->draws[object], face);
 }
 
 /* Neighbouring faces mostly touch the same tiles, and then share an entry. */

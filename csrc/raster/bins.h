@@ -6,7 +6,7 @@
 #pragma once
 
 #include "platform/pool.h"
-#include "raster/view.h"
+#include "raster/clip.h"
 
 typedef struct {
     uint32_t object;
@@ -24,11 +24,21 @@ typedef struct BinChunk {
     BinEntry entries[CHUNK_ENTRIES];
 } BinChunk;
 
+/* A floor or a wall that passes the eye is clipped once, and not again in each tile. */
+enum { KEPT_POLYGONS = 12 };
+
+typedef struct {
+    uint32_t object, face;
+    Polygon polygon;
+} ClippedFace;
+
 typedef struct {
     /* One list per tile, and a last for entries that span many, which bounds the memory that a
      * face can take. NULL until the worker has binned something. */
     _Alignas(CACHE_LINE) BinChunk **lists;
     BinChunk *spare, *spare_end;
+    int clipped_count;
+    ClippedFace clipped[KEPT_POLYGONS];
 } WorkerBins;
 
 typedef struct {
@@ -42,6 +52,10 @@ typedef struct {
 /* Bins the draws that are blended, or those that are solid somewhere. A draw can be both. Returns
  * false if the task stops. */
 bool bins_fill(Bins *bins, bool blended, Team team, Arena *arena) PER_ISA(bins_fill);
+
+/* What clip_face gives for a face that was binned. */
+Polygon bins_clipped_face(const Bins *bins, uint32_t object, uint32_t face)
+    PER_ISA(bins_clipped_face);
 
 /* Walks the entries that touch one tile. Start with only `bins`, `x` and `y` set. */
 typedef struct {

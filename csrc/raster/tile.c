@@ -1,6 +1,5 @@
 #include "raster/tile.h"
 
-#include "raster/clip.h"
 #include "raster/large_triangles.h"
 #include "raster/strokes.h"
 #include "raster/tiny_triangles.h"
@@ -90,7 +89,7 @@ static void draw_lane(Rasterizer *r, const Placed *p, int lane, bool visited) {
 static void draw_clipped_face(Rasterizer *r, const Draw *draw, int32_t face, int32_t triangle,
                               bool visited) {
     const View *view = r->canvas.bins->view;
-    Polygon polygon = clip_face(view, draw, (uint32_t)face);
+    Polygon polygon = bins_clipped_face(r->canvas.bins, r->canvas.object, (uint32_t)face);
     for (int first = 0; first < polygon.count - 2; first += LANES) {
         Placed p = {.t = polygon_fan(view, draw, &polygon, first), .triangle = splat_int(triangle)};
         place_in_tile(r, &p);
@@ -175,7 +174,7 @@ INLINE bool queue_entry(Rasterizer *r, const BinEntry *entry) {
             return false;
     }
     r->canvas.object = entry->object;
-    prefetch_faces(r->canvas.bins->draws[entry->object].mesh, entry->first_face, entry->faces);
+    prefetch_faces(r->canvas.bins->draws[entry->object].mesh, entry->first_face);
     UNROLLED for (int first = 0; first < CLUSTER_FACES; first += LANES) {
         uint32_t lanes = (entry->faces >> first) & ALL_LANES;
         store_int(r->faces + r->face_count,

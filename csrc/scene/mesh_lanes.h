@@ -9,12 +9,11 @@ INLINE vint run_of(uint32_t first, uint32_t end) {
     return imin(lane_index() + (int32_t)first, splat_int((int32_t)end - 1));
 }
 
-/* Starts fetching the corners of the faces from `first` on, up to the last that has a bit. */
-INLINE void prefetch_faces(const Mesh *mesh, uint32_t first, uint32_t bits) {
-    const int32_t *corners = mesh->faces + (size_t)3 * first;
-    const int last = 3 * (31 - __builtin_clz(bits)) + 2, step = CACHE_LINE / sizeof *corners;
-    UNROLLED for (int k = 0; k <= 3 * CLUSTER_FACES; k += step)
-        __builtin_prefetch(corners + MIN(k, last));
+/* Starts fetching the corners of a cluster's worth of faces. */
+INLINE void prefetch_faces(const Mesh *mesh, uint32_t first) {
+    const uint32_t step = CACHE_LINE / sizeof *mesh->faces, last = 3 * mesh->face_count - 1;
+    UNROLLED for (uint32_t k = 0; k <= 3 * CLUSTER_FACES; k += step)
+        prefetch(mesh->faces + MIN(3 * first + k, last));
 }
 
 INLINE void gather_corners(const Mesh *mesh, const vint *faces, vint corners[3]) {

@@ -15,17 +15,27 @@ INLINE void gather_gradients(const Fragments *f, const float *rows, int width,
     }
 }
 
-INLINE void interpolate_width(const Fragments *f, const float *rows, int width, vfloat4 *out) {
+void interpolate_rows(const Fragments *f, const float *rows, vfloat4 *out) {
     Gradients g;
-    gather_gradients(f, rows, width, &g);
-    interpolate_gradients(f, &g, width, &out->x, 4);
+    gather_gradients(f, rows, 3, &g);
+    interpolate_gradients(f, &g, 3, &out->x, 4);
 }
 
-void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out) {
-    if (width == 3)
-        interpolate_width(f, rows, 3, out);
-    else
-        interpolate_width(f, rows, 4, out);
+int interpolate_tangents(const Fragments *f, vfloat4 *out) {
+    const float *rows = f->mesh->attributes[ATTRIBUTE_TANGENT];
+    if (!rows) {
+        EACH_VECTOR (v, f)
+            out[v] = (vfloat4){splat(0), splat(0), splat(0), splat(0)};
+        return vector_count(f);
+    }
+    Gradients g;
+    gather_gradients(f, rows, 4, &g);
+    if (is_constant(f, &g, 4)) {
+        out[0] = (vfloat4){g.first[0][0], g.first[1][0], g.first[2][0], g.first[3][0]};
+        return 1;
+    }
+    interpolate_gradients(f, &g, 4, &out->x, 4);
+    return vector_count(f);
 }
 
 void interpolate_colors(const Fragments *f, const float *colors, vfloat4 *out) {

@@ -13,6 +13,12 @@ typedef uint64_t VectorSet;
 _Static_assert(BATCH_VECTORS <= 64, "a VectorSet must hold a batch");
 INLINE int first_vector(VectorSet set) { return IS_ONE_FRAGMENT ? 0 : __builtin_ctzll(set); }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `v` is a name being declared */
+#define EACH_VECTOR_IN(v, set)                                                                     \
+    for (VectorSet v##_left = (set), v; v##_left && (v = first_vector(v##_left), 1);               \
+         v##_left &= v##_left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 typedef struct {
     vfloat u, v;
 } vfloat2;

@@ -57,6 +57,16 @@ INLINE vfloat interpolate(vfloat first, vfloat edge_1, vfloat edge_2, vfloat2 ba
     return vfma(edge_2, barycentrics.v, vfma(edge_1, barycentrics.u, first));
 }
 
+/* Whether every vector of the batch gets the same values, as on a floor or a wall. */
+INLINE bool is_constant(const Fragments *f, const Gradients *g, int width) {
+    if (IS_ONE_FRAGMENT || f->facets.new_faces != 1)
+        return false;
+    vfloat change = splat(0);
+    UNROLLED for (int part = 0; part < width; part++) change +=
+        vabs(g->edge_1[part][0]) + vabs(g->edge_2[part][0]);
+    return all(equal(change, splat(0)));
+}
+
 /* Writes `width` values for each vector of fragments, `stride` vectors after the last. */
 INLINE void interpolate_gradients(const Fragments *f, const Gradients *g, int width,
                                   vfloat *restrict out, size_t stride) {

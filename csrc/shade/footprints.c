@@ -21,10 +21,18 @@ INLINE vint level_of_detail(const Texture *texture, const float to_texels[2][3],
     return imin(level, splat_int((texture->level_count - 1) * WHOLE));
 }
 
-INLINE Footprint find_footprint(const Texture *texture, vfloat2 uv, vint level, bool nearest,
-                                bool is_float) {
-    vfloat width = lookup16(texture->level_size[0], level),
-           height = lookup16(texture->level_size[1], level);
+typedef struct {
+    vfloat width, height;
+    vuint start;
+} Level;
+
+INLINE Level look_up_level(const Texture *texture, vint level) {
+    return (Level){lookup16(texture->level_size[0], level), lookup16(texture->level_size[1], level),
+                   as_uint(lookup16(texture->level_start_bits, level))};
+}
+
+INLINE Footprint find_footprint(Level level, vfloat2 uv, bool nearest, bool is_float) {
+    const vfloat width = level.width, height = level.height;
     /* The border makes texel centres fall at 1, 2 and so on. */
     vfloat x = nearest ? vmin(vfloor(uv.u * width) + 1.0f, width) : vfma(uv.u, width, splat(0.5f));
     vfloat y =
@@ -34,14 +42,14 @@ INLINE Footprint find_footprint(const Texture *texture, vfloat2 uv, vint level, 
     at.y = to_int(y * (float)WHOLE);
     const uint32_t floats = is_float ? 4 : 2;
     vuint stride = (vuint)to_int(width) + 2;
-    vuint texel = as_uint(lookup16(texture->level_start_bits, level)) +
-                  (vuint)at.y / WHOLE * stride + (vuint)at.x / WHOLE;
+    vuint texel = level.start + (vuint)at.y / WHOLE * stride + (vuint)at.x / WHOLE;
     at.upper = (vint)(texel * floats);
     at.lower = (vint)((texel + stride) * floats);
     return at;
 }
 
-INLINE void find_details(const Sampler *sampler, const Derivatives *derivatives, int count,
+/* Returns whether any is past the full-size level. */
+INLINE bool find_details(const Sampler *sampler, const Derivatives *derivatives, int count,
                          Footprints *restrict out) {
     const Texture *texture = sampler->texture;
     float to_texels[2][3];
@@ -50,25 +58,31 @@ INLINE void find_details(const Sampler *sampler, const Derivatives *derivatives,
             to_texels[axis][k] = sampler->transform[axis][k] * texture->level_size[axis][0];
     const bool has_mipmaps = derivatives && sampler->filter == FILTER_TRILINEAR;
     VectorSet between_levels = 0;
+    vint any_detail = splat_int(0);
     for (int v = 0; v < count; v++) {
         vint detail = out->details[v] =
             has_mipmaps ? level_of_detail(texture, to_texels, &derivatives[v]) : splat_int(0);
         between_levels |= (VectorSet)any(int_less(splat_int(0), detail & (WHOLE - 1))) << v;
+        any_detail |= detail;
     }
     out->between_levels = between_levels;
+    return any(int_less(splat_int(0), any_detail));
 }
 
 INLINE void find_texels(const Sampler *sampler, const vfloat2 *uv, int count, bool nearest,
-                        bool is_float, Footprints *restrict out) {
+                        bool is_float, bool is_minified, Footprints *restrict out) {
     const Texture *texture = sampler->texture;
+    const Level full_size = look_up_level(texture, splat_int(0));
     for (int v = 0; v < count; v++) {
         vfloat2 place = transform_uv(sampler->transform, uv[v], true);
         place = (vfloat2){wrapped(place.u, texture->wrap[0]), wrapped(place.v, texture->wrap[1])};
-        out->finer[v] =
-            find_footprint(texture, place, out->details[v] >> FRACTION_BITS, nearest, is_float);
-        if (out->between_levels >> v & 1)
+        const Level finer =
+            is_minified ? look_up_level(texture, out->details[v] >> FRACTION_BITS) : full_size;
+        out->finer[v] = find_footprint(finer, place, nearest, is_float);
+        if (is_minified && out->between_levels >> v & 1)
             out->coarser[v] = find_footprint(
-                texture, place, (out->details[v] + (WHOLE - 1)) >> FRACTION_BITS, false, is_float);
+                look_up_level(texture, (out->details[v] + (WHOLE - 1)) >> FRACTION_BITS), place,
+                false, is_float);
     }
 }
 
@@ -76,11 +90,13 @@ void find_footprints(const Sampler *sampler, const vfloat2 *uv, const Derivative
                      int count, Footprints *out) {
     const bool nearest = sampler->filter == FILTER_NEAREST, is_float = sampler->texture->is_float;
     out->sampler = sampler;
-    find_details(sampler, derivatives, count, out);
+    const bool is_minified = find_details(sampler, derivatives, count, out);
     if (IS_ONE_FRAGMENT || nearest || is_float)
-        find_texels(sampler, uv, count, nearest, is_float, out);
+        find_texels(sampler, uv, count, nearest, is_float, true, out);
+    else if (is_minified)
+        find_texels(sampler, uv, count, false, false, true, out);
     else
-        find_texels(sampler, uv, count, false, false, out);
+        find_texels(sampler, uv, count, false, false, false, out);
 }
 
 bool samplers_share_footprints(const Sampler *a, const Sampler *b) {

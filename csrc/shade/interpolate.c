@@ -192,14 +192,6 @@ INLINE void finish_normal(Fragments *restrict f, int v, const Object *object) {
         mend_normal(f, v, usable);
 }
 
-/* Whether the whole batch lies on one flat face, as on a floor or a wall. */
-INLINE bool has_one_normal(const Fragments *f, const Gradients *g) {
-    vfloat change = splat(0);
-    UNROLLED for (int axis = 0; axis < 3; axis++) change +=
-        vabs(g->edge_1[axis][0]) + vabs(g->edge_2[axis][0]);
-    return !IS_ONE_FRAGMENT && f->facets.new_faces == 1 && all(equal(change, splat(0)));
-}
-
 INLINE void set_up_normals(Fragments *restrict f) {
     const Object *object = f->object;
     EACH_FACET_VECTOR (k, f) {
@@ -217,8 +209,8 @@ INLINE void set_up_normals(Fragments *restrict f) {
 INLINE void interpolate_normals(Fragments *restrict f) {
     const Object *object = f->object;
     Gradients *g = &f->facets.normals;
-    f->is_flat = has_one_normal(f, g);
-    if (f->is_flat) {
+    if (is_constant(f, g, 3)) {
+        f->is_flat = all(int_equal(fragment_faces(f, 0), splat_int(f->face[0])));
         f->normal[0] = pick3(f, g->first, 0);
         finish_normal(f, 0, object);
         fill3(f, f->normal, f->normal[0]);

@@ -12,9 +12,12 @@ void interpolate_geometry(Fragments *f, uint32_t needs) PER_ISA(interpolate_geom
 void interpolate_beside(Fragments *f, const vfloat2 *steps, vfloat2 *out)
     PER_ISA(interpolate_beside);
 
-/* `rows` has `width` floats for each vertex; it may be 3 or 4. */
-void interpolate_rows(const Fragments *f, const float *rows, int width, vfloat4 *out)
+/* `rows` has three floats for each vertex. */
+void interpolate_rows(const Fragments *f, const float *rows, vfloat4 *out)
     PER_ISA(interpolate_rows);
+
+/* The mesh's tangents, or zeros. Returns how many vectors it set: only one if all are the same. */
+int interpolate_tangents(const Fragments *f, vfloat4 *out) PER_ISA(interpolate_tangents);
 
 /* RGBA. Where a pixel's centre may lie far off its triangle, the corners' colours bound it. */
 void interpolate_colors(const Fragments *f, const float *colors, vfloat4 *out)

@@ -17,7 +17,7 @@ INLINE vfloat halfway_cosine(vfloat3 normal, vfloat3 to_light, vfloat3 to_eye) {
     return dot(normal, halfway) * inverse_sqrt(dot(halfway, halfway));
 }
 
-/* Only for cosines above the material's least_highlight. */
-INLINE vfloat highlight_power(vfloat cosine, float shininess) {
-    return vexp2(vlog2(vmin(cosine, splat(1))) * shininess);
+/* The logarithm of its strength. Only for cosines above the material's least_highlight. */
+INLINE vfloat highlight_log2(vfloat cosine, float shininess) {
+    return vlog2(vmin(cosine, splat(1))) * shininess;
 }

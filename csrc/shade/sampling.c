@@ -41,32 +41,51 @@ INLINE vfloat4 filter_texels(const float *texels, const Footprint *at, bool near
 }
 
 INLINE void filter_as(const float *texels, const Footprints *at, int count, bool nearest,
-                      bool is_float, vfloat4 *restrict out) {
+                      bool is_float, int channels, vfloat4 *restrict out) {
     for (int v = 0; v < count; v++) {
         vfloat4 color = filter_texels(texels, &at->finer[v], nearest, is_float);
         if (!nearest && at->between_levels >> v & 1)
             color = mix_texels(color, filter_texels(texels, &at->coarser[v], false, is_float),
                                at->details[v], is_float);
-        out[v] = is_float ? color : unpack_texels(color);
+        color = is_float ? color : unpack_texels(color);
+        out[v].x = color.x, out[v].y = color.y;
+        if (channels > 2)
+            out[v].z = color.z, out[v].w = color.w;
     }
 }
 
-static void filter_footprints(const Sampler *sampler, const Footprints *at, int count,
+/* Filtering waits for a few texels at a time, and this for none. Lanes are neighbouring pixels, so
+ * the first and the last name most of the cache lines. */
+INLINE void prefetch_texels(const float *texels, const Footprint *at) {
+    prefetch(texels + (uint32_t)LANE(at->upper, 0));
+    prefetch(texels + (uint32_t)LANE(at->lower, 0));
+    prefetch(texels + (uint32_t)LANE(at->upper, LANES - 1));
+    prefetch(texels + (uint32_t)LANE(at->lower, LANES - 1));
+}
+
+/* Sets at least the first `channels`. */
+static void filter_footprints(const Sampler *sampler, const Footprints *at, int count, int channels,
                               vfloat4 *out) {
     const Texture *texture = sampler->texture;
+    for (int v = 0; v < count; v++)
+        prefetch_texels(texture->texels, &at->finer[v]);
+    EACH_VECTOR_IN (v, at->between_levels)
+        prefetch_texels(texture->texels, &at->coarser[v]);
     if (sampler->filter == FILTER_NEAREST)
-        filter_as(texture->texels, at, count, true, texture->is_float, out);
+        filter_as(texture->texels, at, count, true, texture->is_float, 4, out);
     else if (texture->is_float)
-        filter_as(texture->texels, at, count, false, true, out);
+        filter_as(texture->texels, at, count, false, true, 4, out);
+    else if (channels <= 2)
+        filter_as(texture->texels, at, count, false, false, 2, out);
     else
-        filter_as(texture->texels, at, count, false, false, out);
+        filter_as(texture->texels, at, count, false, false, 4, out);
 }
 
 void sample_mipmaps(const Sampler *sampler, const vfloat2 *uv, const Derivatives *derivatives,
                     int count, vfloat4 *out) {
     Footprints at;
     find_footprints(sampler, uv, derivatives, count, &at);
-    filter_footprints(sampler, &at, count, out);
+    filter_footprints(sampler, &at, count, 4, out);
 }
 
 void sample_texture(const Sampler *sampler, const vfloat2 *uv, int count, vfloat4 *out) {
@@ -80,7 +99,7 @@ static OUT_OF_LINE vfloat4 sample_one(const Sampler *sampler, vfloat2 uv, Deriva
     return texel;
 }
 
-void sample_map(Fragments *f, const Sampler *sampler, vfloat4 *out) {
+INLINE void sample_channels(Fragments *f, const Sampler *sampler, int channels, vfloat4 *out) {
     if (IS_ONE_FRAGMENT) {
         interpolate_uv(f, sampler->uv_set);
         *out = sample_one(sampler, f->uv[0], f->uv_derivatives[0]);
@@ -90,7 +109,15 @@ void sample_map(Fragments *f, const Sampler *sampler, vfloat4 *out) {
         interpolate_uv(f, sampler->uv_set);
         find_footprints(sampler, f->uv, f->uv_derivatives, vector_count(f), &f->footprints);
     }
-    filter_footprints(sampler, &f->footprints, vector_count(f), out);
+    filter_footprints(sampler, &f->footprints, vector_count(f), channels, out);
+}
+
+void sample_map(Fragments *f, const Sampler *sampler, vfloat4 *out) {
+    sample_channels(f, sampler, 4, out);
+}
+
+void sample_red_and_green(Fragments *f, const Sampler *sampler, vfloat4 *out) {
+    sample_channels(f, sampler, 2, out);
 }
 
 void sample_lightmap(Fragments *f, vfloat4 *out) {
@@ -98,6 +125,6 @@ void sample_lightmap(Fragments *f, vfloat4 *out) {
     const Sampler *sampler = &f->object->lightmap;
     interpolate_anchored_uv(f, sampler->uv_set);
     find_footprints(sampler, f->uv, f->uv_derivatives, vector_count(f), &f->footprints);
-    filter_footprints(sampler, &f->footprints, vector_count(f), out);
+    filter_footprints(sampler, &f->footprints, vector_count(f), 4, out);
     f->footprints.sampler = NULL; /* no other map is read at the anchors */
 }

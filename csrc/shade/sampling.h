@@ -13,4 +13,6 @@ void sample_mipmaps(const Sampler *sampler, const vfloat2 *uv, const Derivatives
 
 /* Samples a map at the fragments' own coordinates. Needs the derivatives. */
 void sample_map(Fragments *f, const Sampler *sampler, vfloat4 *out) PER_ISA(sample_map);
+void sample_red_and_green(Fragments *f, const Sampler *sampler, vfloat4 *out)
+    PER_ISA(sample_red_and_green);
 void sample_lightmap(Fragments *f, vfloat4 *out) PER_ISA(sample_lightmap);

@@ -51,18 +51,16 @@ void surface_cutout_alpha(Fragments *f, bool is_shadow) {
 INLINE vfloat sign_of(vfloat v) { return choose(less(v, splat(0)), splat(-1), splat(1)); }
 
 void surface_tangents(const Fragments *f, vfloat4 *out) {
-    const float *rows = f->mesh->attributes[ATTRIBUTE_TANGENT];
-    if (rows)
-        interpolate_rows(f, rows, 4, out);
-    else
-        EACH_VECTOR (v, f)
-            out[v] = (vfloat4){splat(0), splat(0), splat(0), splat(0)};
+    const int distinct = interpolate_tangents(f, out);
     const float mirroring = f->object->is_mirrored ? -1 : 1;
-    EACH_VECTOR (v, f) {
+    for (int v = 0; v < (IS_ONE_FRAGMENT ? 1 : distinct); v++) {
         vfloat3 t =
             scale3(normalize(transform_direction(f->eye_from_object, xyz(out[v]))), f->side[v]);
         out[v] = (vfloat4){t.x, t.y, t.z, sign_of(out[v].w) * f->side[v] * mirroring};
     }
+    const vfloat4 first = out[0];
+    for (int v = distinct; !IS_ONE_FRAGMENT && v < vector_count(f); v++)
+        out[v] = first;
 }
 
 void surface_apply_normal_map(Fragments *f) {
@@ -72,7 +70,7 @@ void surface_apply_normal_map(Fragments *f) {
         return;
     vfloat4 tangents[BATCH_VECTORS], texels[BATCH_VECTORS];
     surface_tangents(f, tangents);
-    sample_map(f, map, texels);
+    sample_red_and_green(f, map, texels);
     f->is_flat = false;
     const float scale = material->normal_scale, z_scale = material->normal_scale_for_z;
     EACH_VECTOR (v, f) {
@@ -82,8 +80,10 @@ void surface_apply_normal_map(Fragments *f) {
                b = scale_add(texels[v].y, 2 * z_scale, -z_scale);
         vfloat z = vsqrt(1.0f - saturate(vfma(a, a, b * b)));
         vfloat3 n = f->normal[v], t = xyz(tangents[v]);
-        f->normal[v] = normalize(mad3(t, x, mad3(cross(n, t), y * tangents[v].w, scale3(n, z))));
+        f->normal[v] = mad3(t, x, mad3(cross(n, t), y * tangents[v].w, scale3(n, z)));
     }
+    EACH_VECTOR (v, f)
+        f->normal[v] = normalize(f->normal[v]);
 }
 
 void surface_emit(Fragments *f) {
