@@ -1,10 +1,12 @@
 #include "raster/bins.h"
 
 #include "raster/cluster_cull.h"
+#include "raster/strokes.h"
 
 enum {
     MOST_TILES_LISTED = 16, /* a wider entry goes to the shared list */
     MOST_CLUSTER_TILES = 6, /* a wider cluster is binned face by face */
+    MOST_TILES_TRACED = 40, /* columns plus rows, of a line that is binned only where it goes */
     CHUNKS_PER_SLAB = 64,
     /* Work is counted in faces, or in clusters, each of which costs about as much to bin. */
     UNITS_PER_JOB = 256,
@@ -133,11 +135,43 @@ static void bin_triangles(const Binner *binner, uint32_t begin, uint32_t end) {
     }
 }
 
+/* The lines that cross several rows and columns of tiles, and so miss most of their box. */
+INLINE vmask are_worth_tracing(const Binner *binner, const Strokes *s) {
+    const int shift = binner->view->tile_shift;
+    const vint across = (s->high[0] >> shift) - (s->low[0] >> shift),
+               down = (s->high[1] >> shift) - (s->low[1] >> shift);
+    const bool is_thin = binner->draw->mesh->stroke_width < (float)(1 << shift) / 2;
+    return s->drawable & int_less(splat_int(1), imin(across, down)) &
+           int_less(across + down, splat_int(is_thin ? MOST_TILES_TRACED : 0));
+}
+
+static void trace_line(const Binner *binner, const Strokes *s, int lane, uint32_t face) {
+    const View *view = binner->view;
+    const Stroke line = splat_stroke(&s->stroke, (size_t)lane);
+    const int shift = view->tile_shift, right = s->high[0][lane] >> shift;
+    const float half = (float)(1 << shift) / 2;
+    for (int y = s->low[1][lane] >> shift; y <= s->high[1][lane] >> shift; y++) {
+        for (int first = s->low[0][lane] >> shift; first <= right; first += LANES) {
+            const vfloat x = to_float(((lane_index() + first) << shift) - view->middle[0]);
+            const vmask touched =
+                first_lanes((uint32_t)(right - first + 1)) &
+                line_may_touch(&line, x + half,
+                               splat((float)((y << shift) - view->middle[1]) + half), half);
+            for (uint32_t left = mask_bits(touched); left; left &= left - 1)
+                append(binner, (size_t)y * view->tiles[0] + first + first_bit(left),
+                       (BinEntry){binner->object, face, 1});
+        }
+    }
+}
+
 static void bin_strokes(const Binner *binner, uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += LANES) {
         const Strokes s = project_strokes(binner->view, binner->draw, run_of(first, end),
                                           first_lanes(end - first));
-        add_faces(binner, first, s.drawable, s.low, s.high);
+        const vmask traced = are_worth_tracing(binner, &s);
+        add_faces(binner, first, s.drawable ^ traced, s.low, s.high);
+        for (uint32_t left = mask_bits(traced); UNLIKELY(left); left &= left - 1)
+            trace_line(binner, &s, first_bit(left), first + first_bit(left));
     }
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     uint32_t object;
     uint32_t first_face;
     uint32_t faces;          /* bit k stands for face first_face + k */
-    uint8_t low[2], high[2]; /* the tiles touched, inclusive */
+    uint8_t low[2], high[2]; /* the tiles touched, inclusive; needed only in the shared list */
 } BinEntry;
 _Static_assert(MAX_IMAGE_SIZE / TILE_SIZE <= 256, "tile coordinates are bytes");
 

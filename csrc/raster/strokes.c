@@ -2,8 +2,6 @@
  * into one flat list, which is drawn with no branch to mispredict. */
 #include "raster/strokes.h"
 
-#include "raster/stroke_rules.h"
-
 enum {
     STAGED_STROKES = 256,
     STAGED_VECTORS = STAGED_STROKES / LANES,
@@ -23,16 +21,7 @@ typedef struct {
 } StrokeQueue;
 
 INLINE Stroke stroke_in_slot(const StrokeQueue *queue, size_t slot) {
-    const Stroke *s = &queue->strokes[slot / LANES].stroke;
-    const size_t lane = slot % LANES;
-    return (Stroke){splat(s->x[lane]),
-                    splat(s->y[lane]),
-                    splat(s->run_x[lane]),
-                    splat(s->run_y[lane]),
-                    splat(s->reach[lane]),
-                    splat(s->length_squared[lane]),
-                    splat(s->inverse_depth[lane]),
-                    splat(s->slope[lane])};
+    return splat_stroke(&queue->strokes[slot / LANES].stroke, slot % LANES);
 }
 
 INLINE void draw_blocks_as(const StrokeQueue *queue, Shape shape, DrawMode mode, int samples) {

@@ -21,12 +21,14 @@ def build_strokes(
 
     `colors` and `normals` have a row for each vertex.
     """
+    takes_all = ends is None
     ends = np.arange(len(vertices))[:, None] if ends is None else ends
     are_points = ends.shape[1] == 1
     is_sound = sound_corners(vertices, ends, omitted, "points" if are_points else "lines")
     if not len(ends := ends if is_sound.all() else ends[is_sound.all(axis=1)]):
         return None
-    used, segments = (ends[:, 0], ends) if are_points else compact(ends, len(vertices))
+    keeps_own_order = are_points and not takes_all
+    used, segments = (ends[:, 0], ends) if keeps_own_order else compact(ends, len(vertices))
     colors = None if colors is None else finite(colors[used], 1)
     normals = None if normals is None else finite(normals[used])
     if normals is not None and not normals.any():  # many writers fill the columns with zeros

@@ -40,7 +40,8 @@ class Geometry(Value):
             rgba = arrays["colors"] = with_alpha("colors", arrays["colors"])
             if rgba.dtype == np.uint8:
                 srgb_colors = checks.frozen(rgba.copy())
-                arrays["colors"] = np.hstack([SRGB_TO_LINEAR[rgba[:, :3]], rgba[:, 3:] / 255])
+                linear = arrays["colors"] = SRGB_TO_LINEAR[rgba]
+                linear[:, 3] = rgba[:, 3] / 255
         self._import(arrays)
         if smoothing.is_far(*_engine.mesh_bounds(self._handle)):
             self._import_from_corner(arrays)
