@@ -65,7 +65,7 @@ def build() -> None:
     inputs = hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()
     extensions = [*ROOT.glob("python/*/_core*.so"), *ROOT.glob("python/*/_core*.pyd")]
     if not (is_done("build", inputs) and extensions):
-        print("Building lightpass into .venv. This takes a minute or two.", flush=True)
+        print("Building lightpass into .venv. This takes a few minutes.", flush=True)
         pip_install("--editable", ROOT)
         mark_done("build", inputs)
 

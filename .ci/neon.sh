@@ -9,9 +9,10 @@ foreign_pip install "$NEWEST_PYTHON" manylinux_2_28_aarch64 --no-compile --targe
 headers="-isystem $work/python/include/python$NEWEST_PYTHON -isystem $work/site/numpy/_core/include"
 _PYTHON_HOST_PLATFORM=linux-aarch64 CC="ccache aarch64-linux-gnu-gcc" CFLAGS="-Werror $headers" build_variant neon
 
+# On qemu's default processor, which has every extension, NumPy's matrix products come out wrong.
 for isa in neon generic; do
     LIGHTPASS_ISA=$isa PYTHONPATH=$PYTHONPATH:$work/site \
-        qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$work/python/lib" \
+        qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$work/python/lib" \
         "$work/python/bin/python3" tests/rendering/test_reproducibility.py >"$work/$isa.json" &
 done
 wait

@@ -14,8 +14,10 @@ CFLAGS="-Werror -isystem $work/python/include -isystem $work/headers/numpy/_core
 wheel=$(echo "$work"/dist/*-abi3-win_amd64.whl)
 
 step "installing it"
-# pip reads markers for this machine, so the libraries that only Windows needs are named.
-foreign_pip download "$OLDEST_PYTHON" win_amd64 --dest "$work/wheels" "$wheel[test,store]" colorama tzdata
+# Wine is slow with files, so the libraries are unpacked from outside. There pip reads markers for
+# Linux, so those that only Windows needs are named.
+foreign_pip install "$OLDEST_PYTHON" win_amd64 --no-compile --target "$work/python/Lib/site-packages" \
+    "$wheel[test,store]" colorama tzdata
 
 # Wine's C runtime lacks crealf, without which NumPy aborts. So Microsoft's is taken from conda.
 export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=;ucrtbase=n,b'
@@ -26,8 +28,9 @@ wine winecfg -v win10 &>"$work/wine.log"
 # Python needs its standard streams to be pipes here.
 windows() { : | wine "$work/python/$1" "${@:2}" 2>&1 | cat; }
 
-windows python.exe -m pip --isolated install --quiet --no-compile --no-index --no-warn-script-location \
-    --find-links "Z:$work/wheels" "lightpass[test,store]"
+windows python.exe -m pip --isolated install --quiet --no-compile --no-index --no-deps --force-reinstall \
+    --no-warn-script-location "Z:$wheel"
+windows python.exe -m pip check
 
 step "the demo, the hashes and a share of the tests"
 windows Scripts/lightpass.exe demo -o "Z:$work/demo.png"
