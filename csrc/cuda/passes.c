@@ -94,7 +94,7 @@ static void write_objects(void *context, size_t begin, size_t end, int worker) {
                              mirror_mesh(writer, object->mesh, ATTRIBUTE_COUNT),
                              mirror_material(writer, object->material),
                              .index = list->staged ? list->staged->sources[index] : index};
-        const uint32_t own = object_features(object, &drawn.plan);
+        const uint32_t own = object_features(object, &list->frame->lighting.objects[index]);
         const bool is_layer = draw_is_blended(&list->picture->draws[index]);
         features |= !is_layer || object->may_be_solid ? own : 0;
         layer_features |= is_layer ? own : 0;

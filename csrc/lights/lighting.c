@@ -176,8 +176,10 @@ static const Classified *classify_object(const Planning *work, size_t index, Ter
     Tiers *tiers = &scratch->tiers;
     if (!tiers->reason && !tiers_allocate(tiers, &lighting->table, work->task, work->arena))
         return NULL;
-    classify(&lighting->table, &lighting->scene->objects->items[index], indirect, tiers);
-    if (kept || lighting->selection.terms & (TERM_VERTEX | TERM_SH))
+    const Object *object = &lighting->scene->objects->items[index];
+    classify(&lighting->table, object, indirect, tiers);
+    /* A custom base function needs all of its light to find the part of any. */
+    if (kept || object->material->base || lighting->selection.terms & (TERM_VERTEX | TERM_SH))
         demoted_collect(&lighting->table, tiers, &lighting->viewpoint,
                         kept ? &kept->demoted : &scratch->demoted);
     if (!kept)

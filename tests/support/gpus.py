@@ -3,8 +3,6 @@
 import contextlib
 import ctypes
 import functools
-import subprocess
-from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +10,7 @@ import lightpass as lp
 from lightpass import _core
 from lightpass._engine import devices
 from lightpass._engine.cuda.gpu import Gpu, Kernels, Sizes
+from support.c_library import compile_library
 
 EMULATOR = "cuda:9000"
 ROOMY = Sizes(queued_triangles=1 << 12, queued_regions=1 << 14, warps=8)
@@ -56,7 +55,7 @@ class HostCompiler:
         }}
     """
     # Inlined and not optimised, each instruction would hold the code of every operation.
-    _COMMAND = ("cc", "-shared", "-fPIC", "-DNDEBUG", "-Dalways_inline=unused", "-ffp-contract=off")
+    _FLAGS = ("-O0", "-DNDEBUG", "-Dalways_inline=unused")
 
     def __init__(self, folder):
         self.folder, self.kernels, self._libraries = folder, [], {}
@@ -64,11 +63,9 @@ class HostCompiler:
     def __call__(self, name, features, text):
         self.kernels.append((name, features, text))
         if text not in self._libraries:
-            library = self.folder / f"{len(self._libraries)}.so"
-            sources = Path(__file__).parents[2] / "csrc"
-            command = [*self._COMMAND, f"-I{sources}", "-xc", "-", "-lm", "-o", library]
-            subprocess.run(command, input=self._UNIT.format(text=text).encode(), check=True)
-            self._libraries[text] = ctypes.CDLL(library)
+            (folder := self.folder / str(len(self._libraries))).mkdir()
+            (folder / "programs.c").write_text(self._UNIT.format(text=text), encoding="utf-8")
+            self._libraries[text] = compile_library(folder, folder / "programs.c", *self._FLAGS)
         return ctypes.cast(self._libraries[text].run, ctypes.c_void_p).value
 
 
