@@ -34,9 +34,16 @@ def outputs_of(notebook):
     return [output for cell in notebook.cells for output in cell.get("outputs", ())]
 
 
+def is_plot(data):
+    return data.get("text/plain", "").startswith("<Figure")
+
+
 def pictures_of(notebook):
+    """Leave out plots, whose layout changes with Matplotlib's version."""
     bundles = (output.get("data", {}) for output in outputs_of(notebook))
-    return [base64.b64decode(data["image/png"]) for data in bundles if "image/png" in data]
+    return [
+        base64.b64decode(it["image/png"]) for it in bundles if "image/png" in it and not is_plot(it)
+    ]
 
 
 def picture_output(png):
@@ -64,7 +71,9 @@ def for_code_hosts(output):
     data = output.get("data", {})
     page = data.get("text/html", "")
     figures = FIGURE.findall(page)
-    if "image/png" in data:
+    if is_plot(data):
+        yield output
+    elif "image/png" in data:
         yield picture_output(base64.b64decode(data["image/png"]))
         yield from (text_output(html.unescape(caption)) for _, caption in figures)
     elif figures:
