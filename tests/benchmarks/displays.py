@@ -30,7 +30,13 @@ def balls(object_count, light_count, width, height):
 
 
 def calls_on(scene):
-    debugger, explorer, yaws = scene.debug(), lp.explore(scene), count(1)
+    debugger, steps = scene.debug(), count(1)
+    explorer, in_tiers = lp.explore(scene), lp.explore(scene, "tiers")
+
+    def drag_lamp(view):
+        view.viewport.is_moving = True
+        view.viewport.drag = {"grip": [0, 1, False], "pixel": [200 + next(steps) % 99, 300]}
+
     return {
         "render": scene.render,
         "show the scene": scene._repr_mimebundle_,
@@ -39,7 +45,9 @@ def calls_on(scene):
         "show the debugger": debugger._repr_mimebundle_,
         "show the comparison": scene.compare_per_pixel()._repr_mimebundle_,
         "one debugger step": lambda: debugger.image(len(debugger) // 2 + 1),
-        "one live frame": lambda: setattr(explorer.viewport, "pose", [next(yaws), 0, 1]),
+        "render with gizmos": lambda: scene.render(gizmos=True),
+        "drag a lamp": lambda: drag_lamp(explorer),
+        "drag a lamp, in tiers": lambda: drag_lamp(in_tiers),
     }
 
 

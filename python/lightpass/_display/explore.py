@@ -1,23 +1,41 @@
 """The way in to the live view, which loads the widget libraries."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from .._base import checks, extras
 from .._scene.scene import Scene
 
 if TYPE_CHECKING:
-    from .explorer import Explorer
+    from .live.explorer import Explorer
 
 
-def explore(scene: Scene, view: str = "color") -> Explorer:
-    """Return a live view for a notebook. Its `scene` attribute follows the controls.
+def explore(
+    scene: Scene | Callable[..., Scene], view: str = "color", **parameters: Any
+) -> Explorer:
+    """Return a live view for a notebook: drag a lamp, and watch objects change tier.
 
-    Drag to orbit and scroll to zoom; set the pixel light count and each light's mode and
-    intensity. `view` is what shows first: "color", a term such as "add" or "sh", a buffer such as
-    "add_passes" or "depth", "error" against all lights per-pixel, or "draw_calls" to step through.
+    Its `scene` attribute follows the controls, and may be assigned.
+
+    Parameters
+    ----------
+    scene : a scene, or a function that builds one from the `parameters`.
+    view : what shows first: "color", "tiers", "draw_calls", a term such as "add" or "sh", a buffer
+        such as "add_passes" or "depth", or "error" against all lights per-pixel.
+    parameters : a control for each argument of the function, or for each of some fields of the
+        scene. `(low, high)` or `(low, high, step)` is a slider, a list or dict is a menu, and a
+        bool is a checkbox. An ipywidget is used as it is, and anything else is a constant.
+
+    Examples
+    --------
+    >>> lp.explore(build, shininess=(1, 100), specular=["phong", "blinn_phong"])
     """
-    checks.instance("scene", scene, Scene)
+    if not callable(scene) and not isinstance(scene, Scene):
+        raise TypeError(
+            "scene must be of type Scene, or a function that returns one, "
+            f"got {checks.describe(scene)}"
+        )
     extras.require("anywidget", "notebook")
-    from .explorer import Explorer
+    from .live.explorer import Explorer
 
-    return Explorer(scene, view)
+    return Explorer(scene, view, parameters)

@@ -99,7 +99,7 @@ class Classification(Displayable):
     @property
     def in_tier(self) -> NDArray[np.bool_]:
         """(objects, lights, 4): where a light is drawn. An add pass counts even with no share."""
-        return _in_tier(self.weights, self.pass_index)
+        return in_tier(self.weights, self.pass_index)
 
     @property
     def faint(self) -> NDArray[np.bool_]:
@@ -109,7 +109,7 @@ class Classification(Displayable):
     def tier(self, object_index: int, light_index: int) -> str:
         """Name a light's place on an object, such as "add", "add+vertex" or "culled"."""
         at = object_index, light_index
-        return _tier_name(_in_tier(self.weights[at], self.pass_index[at]))
+        return tier_name(in_tier(self.weights[at], self.pass_index[at]))
 
     def _pass_note(self, object_index: int, light_index: int) -> str:
         """Return what to add to the label of a light's pass: why it is `faint`, or nothing."""
@@ -125,7 +125,7 @@ class Classification(Displayable):
         shares = self.weights.reshape(-1, len(TIERS))
         # Each set of tiers is a number, with a bit for each tier.
         tier_sets = np.packbits(self.in_tier, axis=2, bitorder="little").ravel()
-        set_names = [_tier_name(n >> np.arange(len(TIERS)) & 1) for n in range(2 ** len(TIERS))]
+        set_names = [tier_name(n >> np.arange(len(TIERS)) & 1) for n in range(2 ** len(TIERS))]
         index = pandas.MultiIndex.from_product(
             [range(objects), range(lights)], names=("object", "light")
         )
@@ -146,7 +146,7 @@ class Classification(Displayable):
         for index in range(len(self.scene.objects)):
             for light in range(len(self.scene.lights)):
                 shares = self.weights[index, light]
-                shown = _in_tier(shares, self.pass_index[index, light])
+                shown = in_tier(shares, self.pass_index[index, light])
                 yield (
                     object_label(self.scene, index),
                     light_label(self.scene, light),
@@ -168,11 +168,11 @@ class Classification(Displayable):
         return "\n".join([*lines, total])
 
 
-def _in_tier(weights: NDArray[Any], pass_index: Any) -> NDArray[np.bool_]:
+def in_tier(weights: NDArray[Any], pass_index: Any) -> NDArray[np.bool_]:
     members = weights > 0
     members[..., _ADD] = pass_index > 0
     return members
 
 
-def _tier_name(members: NDArray[Any]) -> str:
+def tier_name(members: NDArray[Any]) -> str:
     return "+".join(compress(TIERS, members)) or "culled"

@@ -108,6 +108,10 @@ class FrameDebugger(Displayable):
             image = np.where(self._covered_by(casters, drawn), image, shadowed)
         return image
 
+    def _first_step(self, index: int) -> int:
+        """Return the step of an object's base pass."""
+        return int(self._first_steps[self.classification._draw_rank[index]])
+
     def _locate(self, step: int) -> tuple[int, int]:
         """Return a step's place in the order of objects, and its pass."""
         step = checked_step(step, len(self), "draw call")

@@ -54,10 +54,10 @@ def lay_out(scene: Scene, depth: NDArray[np.float32]) -> Gizmos:
         ]
     parts.append(_arrows(view, outlined[is_sun[outlined]], places, directions))
     lines = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return Gizmos(_colors(lights), marked, places[:2, marked].T, *lines)
+    return Gizmos(marker_colors(lights), marked, places[:2, marked].T, *lines)
 
 
-def _colors(lights: Lights) -> NDArray[np.uint8]:
+def marker_colors(lights: Lights) -> NDArray[np.uint8]:
     """Return each light's hue at full brightness, or grey for one that is off."""
     colors = np.maximum(lights["color"], 0)
     brightest = colors.max(axis=1, keepdims=True)

@@ -1,5 +1,6 @@
 """Paint gizmos into pictures. They are flat triangles that the core draws, as it does a scene."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,7 +23,7 @@ from .layout import Gizmos, lay_out
 # Triangles, (N, 3, 2), and the RGBA of each.
 type _Shapes = tuple[NDArray[np.float64], NDArray[np.uint8]]
 
-# In pixels, for a picture whose shorter side is _USUAL_SIDE.
+# In pixels, for a picture whose shorter side is _USUAL_SIDE. They grow more slowly than it.
 _USUAL_SIDE = 360
 _LEAST_SCALE = 0.75
 _MARKER_RADIUS, _RIM = 9.0, 1.2
@@ -32,6 +33,7 @@ _LINE_WIDTH = 1.2
 _INK = (20, 22, 28)
 _LINE_ALPHA, _HIDDEN_ALPHA, _HALO_ALPHA = 200, 48, 56
 _FEW_LIGHTS, _LEAST_STRENGTH = 6, 0.5  # lines are fainter among more lights
+_MOST_WITH_HALOS = 24  # more would darken the picture
 _DISC = np.transpose(sin_cos(np.arange(25) * 15.0 + 7.5))
 _PAINT = UnlitMaterial(alpha_mode="fade", double_sided=True)
 
@@ -61,7 +63,8 @@ def add_gizmos(image: NDArray[Any], scene: Scene) -> None:
     if not len(scene.lights):
         return
     gizmos = lay_out(scene, scene.capture("depth")["depth"])
-    scale = max(min(scene.width, scene.height) / _USUAL_SIDE, _LEAST_SCALE)
+    ratio = min(scene.width, scene.height) / _USUAL_SIDE
+    scale = max(min(ratio, math.sqrt(ratio)), _LEAST_SCALE)
     shapes = [*_lines(gizmos, scale), *_markers(gizmos, scale)]
     triangles, colors = map(np.concatenate, zip(*shapes, strict=True))
     if len(triangles):
@@ -73,8 +76,9 @@ def _lines(gizmos: Gizmos, scale: float) -> Iterator[_Shapes]:
     """A dark halo keeps a pale line visible on a lit floor."""
     width = _LINE_WIDTH * scale
     strength = max(min(_FEW_LIGHTS / len(gizmos.colors), 1), _LEAST_STRENGTH)
-    halos = _strokes(gizmos.lines[~gizmos.is_hidden], width + 1.5 * scale)
-    yield _painted(halos, _INK, strength * _HALO_ALPHA)
+    if len(gizmos.colors) <= _MOST_WITH_HALOS:
+        halos = _strokes(gizmos.lines[~gizmos.is_hidden], width + 1.5 * scale)
+        yield _painted(halos, _INK, strength * _HALO_ALPHA)
     alphas = strength * np.where(gizmos.is_hidden, _HIDDEN_ALPHA, _LINE_ALPHA)
     yield _painted(_strokes(gizmos.lines, width), gizmos.colors[gizmos.line_lights], alphas)
 

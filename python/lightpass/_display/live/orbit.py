@@ -5,11 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .._scene.camera import Camera
-from .._scene.scene import Scene
+from ..._scene.camera import Camera
+from ..._scene.scene import Scene
+from ..viewpoint import Viewpoint
 
 _Vector = NDArray[np.float64]
 
+HOME = (0.0, 0.0, 1.0, 0.0, 0.0, 0.0)  # the arguments of `Orbit.camera` that change nothing
 _STEEPEST = 89.0  # degrees; past the pole the picture would turn over
 
 
@@ -17,10 +19,11 @@ class Orbit:
     """A turntable about the point on the view axis that is level with the scene's centre."""
 
     def __init__(self, scene: Scene) -> None:
+        self._given = scene.camera
         self._camera = camera = scene.active_camera
         self._to_world = np.linalg.inv(camera.extrinsics)
         axes = self._to_world[:3, :3] / np.linalg.norm(self._to_world[:3, :3], axis=0)
-        self._right, above, self._back = (axes * (1, -1, -1)).T
+        self._right, _, self._back = (axes * (1, -1, -1)).T
 
         low, high = scene.bounds
         depth = float((camera.position - (low + high) / 2) @ self._back)
@@ -29,15 +32,17 @@ class Orbit:
         self._distance = max(depth, radius / 4)
         self._pivot = camera.position - self._distance * self._back
 
-        self._up = _world_up(self._right, above, self._back)
+        self._up = Viewpoint(scene).up
         elevation = math.degrees(math.asin(np.clip(self._back @ self._up, -1, 1)))
         self.pitch_limits = (min(0.0, -_STEEPEST - elevation), max(0.0, _STEEPEST - elevation))
 
-    def camera(self, yaw: float, pitch: float, zoom: float) -> Camera:
-        """Return the camera moved `yaw` degrees right, `pitch` up, and `zoom` times closer."""
+    def camera(self, yaw: float, pitch: float, zoom: float, *shift: float) -> Camera | None:
+        """Return the camera moved `yaw` degrees right, `pitch` up and `zoom` times closer, about a
+        pivot that has moved by `shift`. At `HOME` it is the scene's own, which may be None.
+        """
+        if (yaw, pitch, zoom, *shift) == HOME:
+            return self._given
         camera = self._camera
-        if (yaw, pitch, zoom) == (0, 0, 1):
-            return camera
         turn = _rotation(self._up, yaw) @ _rotation(self._right, -pitch)
         distance = self._distance
         if camera.size is None:
@@ -48,19 +53,15 @@ class Orbit:
             camera = camera.replace(size=camera.size / zoom)
         to_world = np.eye(4)
         to_world[:3, :3] = turn @ self._to_world[:3, :3]
-        to_world[:3, 3] = self._pivot + distance * (turn @ self._back)
+        to_world[:3, 3] = self._pivot + shift + distance * (turn @ self._back)
         return camera.replace(extrinsics=np.linalg.inv(to_world)[:3])
 
-
-def _world_up(right: _Vector, above: _Vector, back: _Vector) -> _Vector:
-    """Guess the scene's up from a camera's axes: the world axis that is upright in the picture."""
-    axes = np.vstack([np.eye(3), -np.eye(3)])
-    upright = (axes @ above > -1e-6) - 4 * abs(axes @ right)
-    fits = upright > upright.max() - 1e-6
-    # Two can fit. It is then +y, unless that would put the camera steeply below the scene.
-    if fits[1] and back[1] > -math.sqrt(0.5):
-        return np.asarray(axes[1])
-    return np.asarray(axes[fits][np.argmax(axes[fits] @ above)])
+    def pan_steps(self, view: Viewpoint, *shift: float) -> list[list[float]]:
+        """Return how far in the world a pixel right and a pixel down are, beside the pivot."""
+        depth = view.points(self._pivot + shift)[2]
+        rays = (view.ray(*pixel) for pixel in ((0, 0), (1, 0), (0, 1)))
+        corner, right, down = (start + depth * step for start, step in rays)
+        return [(right - corner).tolist(), (down - corner).tolist()]
 
 
 def _rotation(axis: _Vector, degrees: float) -> NDArray[np.float64]:

@@ -1,0 +1,1 @@
+"""The live view behind `lightpass.explore`. `explorer.py` joins the parts."""
