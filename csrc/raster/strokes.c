@@ -6,7 +6,7 @@ enum {
     STAGED_STROKES = 256,
     STAGED_VECTORS = STAGED_STROKES / LANES,
     LISTED_BLOCKS = 512,
-    MOST_BLOCKS_IN_LANES = 24, /* in the box of a stroke that is listed beside others */
+    MOST_BLOCKS_IN_LANES = 12, /* in the box of a stroke that is listed beside others */
 };
 
 typedef struct {
@@ -17,12 +17,8 @@ typedef struct {
     const int32_t *faces;
     Strokes strokes[STAGED_VECTORS];
     int block_count;
-    int32_t blocks[LISTED_BLOCKS + LANES]; /* slot << 8 | block row << 4 | block column */
+    int32_t blocks[LISTED_BLOCKS + TILE_BLOCKS]; /* slot << 8 | block row << 4 | block column */
 } StrokeQueue;
-
-INLINE Stroke stroke_in_slot(const StrokeQueue *queue, size_t slot) {
-    return splat_stroke(&queue->strokes[slot / LANES].stroke, slot % LANES);
-}
 
 INLINE void draw_blocks_as(const StrokeQueue *queue, Shape shape, DrawMode mode, int samples) {
     const Canvas *canvas = queue->canvas;
@@ -35,8 +31,9 @@ INLINE void draw_blocks_as(const StrokeQueue *queue, Shape shape, DrawMode mode,
     }
     for (int k = 0, count = queue->block_count; k < count; k++) {
         const uint32_t item = (uint32_t)queue->blocks[k];
-        const Stroke stroke = stroke_in_slot(queue, item >> 8);
-        const int32_t triangle = first_triangle + faces[item >> 8];
+        const size_t slot = item >> 8;
+        const Stroke stroke = splat_stroke(&queue->strokes[slot / LANES].stroke, slot % LANES);
+        const int32_t triangle = first_triangle + faces[slot];
         UNROLLED for (int part = 0; part < BLOCK_VECTORS; part++) {
             const int vector = (int)(item & 255) * BLOCK_VECTORS + part;
             const vfloat x = to_float(lane_columns(part)) + columns[item & 15],
@@ -78,46 +75,56 @@ INLINE uint32_t touching(const StrokeQueue *queue, const Stroke *s, vint left, v
                        scale_add(to_float(top), BLOCK_SIZE, queue->corner[1] + half), half));
 }
 
-/* Takes and returns the number of blocks in the list, which then stays in a register. */
-INLINE int append_blocks(StrokeQueue *queue, int count, vint items, uint32_t lanes) {
-    store_int(queue->blocks + count, compress(items, lanes));
-    queue->block_count = count += bit_count(lanes);
-    if (UNLIKELY(count >= LISTED_BLOCKS)) {
-        draw_listed_blocks(queue);
-        return 0;
-    }
-    return count;
+/* Takes and returns the length of the list, which then stays in a register. */
+INLINE int draw_if_full(StrokeQueue *queue, int count) {
+    if (!UNLIKELY(count >= LISTED_BLOCKS))
+        return count;
+    queue->block_count = count;
+    draw_listed_blocks(queue);
+    return 0;
 }
 
-/* Lists the blocks of some lanes of a vector, side by side. */
+/* Lists every block in the boxes of some lanes of a vector, side by side. */
 INLINE void list_in_lanes(StrokeQueue *queue, int vector, uint32_t lanes) {
     const Strokes *s = &queue->strokes[vector];
     const vint slots = (lane_index() + vector * LANES) << 8,
                last = slots | (s->high[1] & 15) << 4 | (s->high[0] & 15);
     vint item = slots | (s->low[1] & 15) << 4 | (s->low[0] & 15);
     const vint to_next_row = TILE_BLOCKS - ((last & 15) - (item & 15));
-    for (int count = queue->block_count; lanes;) {
-        count = append_blocks(queue, count, item,
-                              lanes & touching(queue, &s->stroke, item & 15, item >> 4 & 15, 1));
+    int count = queue->block_count;
+    while (lanes) {
+        store_int(queue->blocks + count, compress(item, lanes));
+        count = draw_if_full(queue, count + bit_count(lanes));
         lanes &= mask_bits(int_less(item, last));
         item += choose_int(int_equal((item ^ last) & 15, splat_int(0)), to_next_row, splat_int(1));
     }
+    queue->block_count = count;
 }
 
-/* Lists one stroke's blocks, with a row of them across the lanes. */
+/* Lists the blocks that one stroke may touch: a run in each row. The rows are all tested first,
+ * or each test would wait for the last one's store. */
 static void list_singly(StrokeQueue *queue, int vector, int lane) {
     const Strokes *s = &queue->strokes[vector];
-    const int slot = vector * LANES + lane, left = s->low[0][lane], right = s->high[0][lane];
-    const Stroke stroke = stroke_in_slot(queue, (size_t)slot);
-    int count = queue->block_count;
-    for (int y = s->low[1][lane], bottom = s->high[1][lane]; y <= bottom; y++) {
-        for (int first = left; first <= right; first += LANES) {
-            const vint x = lane_index() + first;
-            count = append_blocks(queue, count, x + (slot << 8 | y << 4),
-                                  mask_bits(first_lanes((uint32_t)(right - first + 1))) &
-                                      touching(queue, &stroke, x, splat_int(y), 1));
-        }
+    const Stroke stroke = splat_stroke(&s->stroke, (size_t)lane);
+    const int slot = vector * LANES + lane, top = s->low[1][lane], bottom = s->high[1][lane];
+    const uint32_t in_box = (2u << s->high[0][lane]) - (1u << s->low[0][lane]);
+    uint32_t touched[TILE_BLOCKS];
+    for (int y = top; y <= bottom; y++) {
+        uint32_t row = 0;
+        UNROLLED for (int first = 0; first < TILE_BLOCKS; first += LANES) row |=
+            touching(queue, &stroke, lane_index() + first, splat_int(y), 1) << first;
+        touched[y] = row & in_box;
     }
+    int count = queue->block_count;
+    for (int y = top; y <= bottom; y++) {
+        if (!touched[y])
+            continue;
+        const int left = first_bit(touched[y]), end = 32 - __builtin_clz(touched[y]);
+        UNROLLED for (int first = 0; first < TILE_BLOCKS; first += LANES) store_int(
+            queue->blocks + count + first, lane_index() + ((slot << 8 | y << 4) + left + first));
+        count = draw_if_full(queue, count + end - left);
+    }
+    queue->block_count = count;
 }
 
 /* Turns the boxes into blocks of the tile, and returns the lanes that may show in the window. */
