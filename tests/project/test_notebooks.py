@@ -71,6 +71,8 @@ def for_code_hosts(output):
     data = output.get("data", {})
     page = data.get("text/html", "")
     figures = FIGURE.findall(page)
+    if "application/vnd.jupyter.widget-view+json" in data:
+        return  # the live view's still is an output of its own
     if is_plot(data):
         yield output
     elif "image/png" in data:
