@@ -99,8 +99,10 @@ INLINE void draw_layer(const Blending *work, uint32_t layer, const PassState *pa
     shade_draw(&shading, pass, draw, &results);
     const vfloat3 color = shading.fragments.color[0];
     for (int s = 0; s < sample_count(work->frame); s++) {
+        const float inverse_depth = depth_of_key(layer_depths(lists, s)[layer]);
         const Incoming in = {{color.x, color.y, color.z, shading.opacity[0]},
-                             depth_of_key(layer_depths(lists, s)[layer]) - results.depth_offset[0],
+                             offset_depth(inverse_depth, results.depth_offset[0],
+                                          work->frame->layers.far_inverse_depth),
                              lists->covered[layer] >> s & 1 && results.kept[0] > 0,
                              results.side[0] < 0};
         merge_samples(&pass->state, &in,

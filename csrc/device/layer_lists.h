@@ -27,7 +27,7 @@ INLINE uint32_t *layer_depths(const LayerLists *lists, int sample) {
 
 /* Returns the new fragment, whose other fields the caller sets, or 0 if there is no room. */
 INLINE uint32_t add_layer(const LayerLists *lists, Thread pixel) {
-    const uint64_t layer = shared_add(lists->count, 1) + 1;
+    const uint64_t layer = shared_count(lists->count) + 1;
     if (layer >= lists->capacity)
         return 0;
     lists->next[layer] = shared_swap(list_head(lists, pixel), (uint32_t)layer);

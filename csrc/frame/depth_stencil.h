@@ -68,6 +68,11 @@ INLINE bool has_offset(const RenderState *state) {
     return state->offset_factor != 0 || state->offset_units != 0;
 }
 
+/* As in OpenGL, an offset takes nothing beyond the far plane. */
+INLINE vfloat offset_depth(vfloat inverse_depth, vfloat offset, float far_inverse_depth) {
+    return vmax(inverse_depth - offset, splat(far_inverse_depth));
+}
+
 /* glPolygonOffset, for a 24-bit depth buffer, as a change of inverse depth. */
 INLINE void find_depth_offsets(Fragments *f, const Camera *camera, const RenderState *state,
                                vfloat *offsets) {

@@ -28,7 +28,8 @@ static void merge(const Drawing *work, const Visits *visits) {
         Incoming in = {{color.x, color.y, color.z, unpack_fragments(s->opacity, 1, first, lanes)},
                        .is_back = less(unpack_fragments(results->side, 1, first, lanes), splat(0))};
         for (int sample = 0; sample < samples; sample++) {
-            in.inverse_depth = visits->inverse_depth[sample][k] - offset;
+            in.inverse_depth = offset_depth(visits->inverse_depth[sample][k], offset,
+                                            work->view->far_inverse_depth);
             in.covered = mask_from_bits(covered->covered[sample]) & is_kept;
             framebuffer_merge(work->buffer, state, covered->vector, sample, samples, &in);
         }

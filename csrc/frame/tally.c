@@ -54,12 +54,14 @@ INLINE void test_visits_as(const Sweep *sweep, const Visits *visits, const Rende
         shaded[k] = mask_from_bits(0);
         for (int s = 0; s < samples; s++) {
             const int at = s * TILE_VECTORS + visit->vector;
-            const vfloat offset = has_offset(state) ? sweep->depth_offset[k] : splat(0);
+            vfloat incoming = visits->inverse_depth[s][k];
+            if (has_offset(state))
+                incoming = offset_depth(incoming, sweep->depth_offset[k],
+                                        sweep->tally->bins->view->far_inverse_depth);
             vfloat depth = depths[at];
             vint stencil = stencils[at];
-            shaded[k] |=
-                test_depth_and_stencil(state, mask_from_bits(visit->covered[s]), sweep->is_back[k],
-                                       visits->inverse_depth[s][k] - offset, &depth, &stencil);
+            shaded[k] |= test_depth_and_stencil(state, mask_from_bits(visit->covered[s]),
+                                                sweep->is_back[k], incoming, &depth, &stencil);
             if (state->writes_depth)
                 depths[at] = choose(is_kept, depth, depths[at]);
             if (state_uses_stencil(state))
