@@ -52,9 +52,7 @@ static void raise_failure(const Task *task) {
     else if (task->status == TASK_OUT_OF_MEMORY)
         PyErr_SetString(PyExc_MemoryError, task->reason);
     else
-        PyErr_SetString(task->status == TASK_UNSUPPORTED ? PyExc_NotImplementedError
-                                                         : PyExc_RuntimeError,
-                        task->reason);
+        PyErr_SetString(PyExc_RuntimeError, task->reason);
 }
 
 bool call_core(int threads, void (*work)(Team team, void *context), void *context) {

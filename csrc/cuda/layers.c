@@ -77,32 +77,33 @@ bool layering_begin(Layering *work, const Piece *piece, size_t first, size_t end
                                                                grab_bytes + ARRAY_PADDING)));
 }
 
-static void write_stages(const Layering *work, size_t index, Writer *writer, FramePass *frame) {
-    const Picture *layers = &work->piece->layers[index];
-    const Schedule *schedule = &layers->schedule;
-    const uint32_t before = frame->has_depth_texture;
-    const size_t first_texture = (index - work->first) * work->most_screens;
-    Screen *screens = reserve(writer, sizeof *screens * (before + schedule->name_count));
-    DrawStage *stages = reserve(writer, sizeof *stages * (schedule->grab_count + 1));
-    for (uint32_t k = 0; k < before + schedule->name_count; k++) {
-        const Screen screen =
-            k < before
-                ? mirror_depth_screen(writer, work->piece, index)
-                : mirror_screen(writer, schedule->names[k - before].name,
-                                work->grabs + (first_texture + k - before) * grab_floats(work),
-                                &layers->view);
-        write_at(writer, screens + k, &screen, sizeof screen);
+/* The texels of a frame's grab of one name. */
+static float *grab_texels(const Layering *work, size_t index, uint32_t name) {
+    return work->grabs + ((index - work->first) * work->most_screens + name) * grab_floats(work);
+}
+
+static void write_stages(const Layering *work, size_t index, Writer *writer, FrameLayers *out) {
+    const Picture *picture = &work->piece->pictures[index];
+    const Schedule *schedule = &work->piece->layers[index].schedule;
+    const uint32_t first_grab = picture->depth_texels != NULL,
+                   count = first_grab + schedule->name_count;
+    out->grab_count = schedule->grab_count;
+    out->screens = reserve(writer, sizeof(Screen) * count);
+    out->stages = reserve(writer, sizeof(DrawStage) * (schedule->grab_count + 1));
+    for (uint32_t k = 0; k < count; k++) {
+        const int name = k < first_grab ? SCREEN_DEPTH : schedule->names[k - first_grab].name;
+        float *texels =
+            k < first_grab ? picture->depth_texels : grab_texels(work, index, k - first_grab);
+        const Screen screen = mirror_screen(writer, name, texels, &picture->view);
+        write_at(writer, out->screens + k, &screen, sizeof screen);
     }
     for (uint32_t k = 0; k <= schedule->grab_count; k++) {
-        DrawStage stage = {before + schedule->stages[k].name_count};
-        if (k < schedule->grab_count)
-            stage.grab =
-                work->grabs + (first_texture + schedule->stages[k].fills) * grab_floats(work);
-        write_at(writer, stages + k, &stage, sizeof stage);
+        const StagePlan *plan = &schedule->stages[k];
+        const DrawStage stage = {first_grab + plan->name_count,
+                                 k < schedule->grab_count ? grab_texels(work, index, plan->fills)
+                                                          : NULL};
+        write_at(writer, out->stages + k, &stage, sizeof stage);
     }
-    frame->screens = screens;
-    frame->layers.stages = stages;
-    frame->layers.grab_count = schedule->grab_count;
 }
 
 void layering_write(const Layering *work, size_t index, Writer *writer, FramePass *frame) {
@@ -114,7 +115,7 @@ void layering_write(const Layering *work, size_t index, Writer *writer, FramePas
     frame->layers = (FrameLayers){work->canvas + before, work->states + before,
                                   layers->view.far_inverse_depth, .turns = layers->turns};
     if (frame->visible && schedule->grab_count)
-        write_stages(work, index, writer, frame);
+        write_stages(work, index, writer, &frame->layers);
 }
 
 /* The words of a fragment: the next, its triangle, perhaps its turn, and its depths. */

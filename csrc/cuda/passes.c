@@ -120,14 +120,11 @@ static FramePass mirror_frame(const Pass *pass, size_t index, Writer *writer) {
         .encoding = scene_encoding(frame->scene),
         .pixels = pass->pixels + index * pass->step,
         .sum = frame->groups.last ? pass->sums + 3 * index * pixel_count(pass->piece) : NULL,
+        .depth = mirror_depth_screen(writer, picture),
         .is_first = pass->group == 0,
         .is_last = pass->group == frame->groups.last,
     };
     memcpy(mirrored.sample_offsets, picture->view.sample_offsets, sizeof mirrored.sample_offsets);
-    if ((mirrored.has_depth_texture = pass->piece->depth_textures)) {
-        const Screen depth = mirror_depth_screen(writer, pass->piece, index);
-        mirrored.screens = put(writer, &depth, sizeof depth);
-    }
     ObjectList list = {frame, picture, writer, &mirrored,
                        pass->piece->staged ? &pass->piece->staged[index] : NULL};
     parallel_ranges(pass->teams.inner, picture->draw_count, OBJECTS_PER_JOB, write_objects, &list);

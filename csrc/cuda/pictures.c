@@ -1,6 +1,7 @@
 #include "cuda/pictures.h"
 
 #include "cuda/mirror.h"
+#include "cuda/screens.h"
 
 enum {
     DRAWS_PER_JOB = 512,
@@ -78,14 +79,12 @@ static void write_pictures(void *context, size_t begin, size_t end, int worker) 
     for (size_t p = begin; p < end; p++) {
         const Picture *picture = &work->pictures[p];
         const Start start = work->starts[p];
-        const RasterTarget target = {picture->view,
-                                     picture->viewpoint,
-                                     picture->samples,
-                                     (uint32_t)p,
-                                     picture->turns,
-                                     picture->features & FEATURE_ALPHA_PROGRAMS
-                                         ? mirror_scene(writer, picture->scene)
-                                         : NULL};
+        RasterTarget target = {picture->view, picture->viewpoint, picture->samples, (uint32_t)p,
+                               picture->turns};
+        if (picture->features & FEATURE_ALPHA_PROGRAMS) {
+            target.scene = mirror_scene(writer, picture->scene);
+            target.depth = mirror_depth_screen(writer, picture);
+        }
         DrawList list = {picture,
                          writer,
                          put(writer, &target, sizeof target),

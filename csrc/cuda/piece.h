@@ -15,6 +15,7 @@ typedef struct {
     View view;
     Viewpoint viewpoint;
     void *samples;
+    float *depth_texels; /* of the depth texture that its programs see, or NULL */
     uint32_t draw_count;
     Draw *draws;           /* for each object */
     uint32_t *drawn;       /* the objects that are in view */
@@ -58,6 +59,9 @@ typedef struct {
     float *depth_textures; /* each frame's texels on the GPU, or NULL */
 } Piece;
 
+/* Fills every output for its frames, whose meshes and images must be resident. */
+bool draw_piece(Piece *piece) PER_ISA(draw_piece);
+
 INLINE size_t picture_samples(const Picture *picture) {
     return (size_t)picture->view.size[0] * picture->view.size[1] * picture->view.samples;
 }
@@ -82,6 +86,11 @@ INLINE Teams teams_for(Team team, size_t count) {
 /* Items as light as a small frame are handed out this many at a time. */
 INLINE size_t grain_for(Team team, size_t count) {
     return MIN(ceil_divide(count, team.threads), 8);
+}
+
+INLINE bool for_frames_of(const Piece *piece, RangeJob *job, void *context) {
+    const Team outer = teams_for(piece->team, piece->count).outer;
+    return parallel_ranges(outer, piece->count, grain_for(outer, piece->count), job, context);
 }
 
 INLINE void reset_pass_arenas(const Piece *piece) {

@@ -2,7 +2,7 @@
 
 #include "cuda/residents.h"
 
-float *room_for_distances(Piece *piece) {
+float *room_for_distances(const Piece *piece) {
     const Camera *camera = &piece->batch->scenes[piece->first].camera;
     const size_t texture_floats = screen_floats(camera->width, camera->height) * piece->count,
                  image_floats = (size_t)camera->width * camera->height * piece->count;
@@ -45,8 +45,10 @@ Screen mirror_screen(Writer *writer, int name, float *texels, const View *view) 
     return screen_of_texture(name, put(writer, &texture, sizeof texture));
 }
 
-Screen mirror_depth_screen(Writer *writer, const Piece *piece, size_t frame) {
-    const View *view = &piece->pictures[frame].view;
-    float *texels = piece->depth_textures + frame * screen_floats(view->size[0], view->size[1]);
-    return mirror_screen(writer, SCREEN_DEPTH, texels, view);
+const Screen *mirror_depth_screen(Writer *writer, const Picture *picture) {
+    if (!picture->depth_texels)
+        return NULL;
+    const Screen screen =
+        mirror_screen(writer, SCREEN_DEPTH, picture->depth_texels, &picture->view);
+    return put(writer, &screen, sizeof screen);
 }

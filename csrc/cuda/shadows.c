@@ -57,7 +57,9 @@ static size_t list_frames(Drawing *work, size_t first, Selection selection, int 
         if (!takes_part(frame, group) || !pass_reads_shadows(&frame->lighting, selection, group))
             continue;
         const size_t start = work->use_count;
-        const bool is_alike = objects && objects_same_geometry(objects, frame->scene->objects);
+        /* A caster's program may cut other holes in each frame. */
+        const bool is_alike =
+            objects && !piece->staged && objects_same_geometry(objects, frame->scene->objects);
         list_maps(work, &frame->shadows, group, work->uses + (is_alike ? previous : start),
                   work->uses + start);
         objects = frame->scene->objects;

@@ -12,9 +12,43 @@ typedef struct {
     uint32_t steps;
 } Blending;
 
-INLINE void begin_layer(Shading *s, ProgramScratch *programs, const Blending *work,
-                        uint32_t layer) {
-    begin_fragment(s, programs, work->frame, work->pixel, work->job->lists.triangles[layer]);
+typedef struct {
+    vfloat4 color;
+    vfloat depth_offset;
+    bool is_kept, is_back;
+} ShadedLayer;
+
+/* As shade_draw. */
+INLINE ShadedLayer shade_layer(const PixelJob *job, const FramePass *frame, int32_t pixel,
+                               uint32_t layer, const PassState *pass, uint32_t draw) {
+    Shading s;
+    ProgramScratch programs;
+    PassResults results = {{0}};
+    begin_fragment(&s, &programs, frame, pixel, job->lists.triangles[layer]);
+    anchor_fragment(&s, frame, pass ? (1u << MAX_SAMPLES) - 1 : job->lists.covered[layer]);
+    if (USES(FEATURE_ORDERED) && frame->layers.grab_count) {
+        programs.vm.screens = frame->layers.screens;
+        programs.vm.screen_count = frame->layers.stages[job->lists.stage].screen_count;
+    }
+    shade_draw(&s, pass, draw, &results);
+    const vfloat3 color = s.fragments.color[0];
+    return (ShadedLayer){{color.x, color.y, color.z, s.opacity[0]},
+                         results.depth_offset[0],
+                         results.kept[0] > 0,
+                         results.side[0] < 0};
+}
+
+/* Ordered layers bring a second caller, and each inlined copy would take seconds to compile. */
+static OUT_OF_LINE ShadedLayer call_shade_layer(const PixelJob *job, const FramePass *frame,
+                                                int32_t pixel, uint32_t layer,
+                                                const PassState *pass, uint32_t draw) {
+    return shade_layer(job, frame, pixel, layer, pass, draw);
+}
+
+INLINE vfloat4 blended_color(const Blending *work, uint32_t layer) {
+    if (USES(FEATURE_ORDERED))
+        return call_shade_layer(work->job, work->frame, work->pixel, layer, NULL, 0).color;
+    return shade_layer(work->job, work->frame, work->pixel, layer, NULL, 0).color;
 }
 
 /* Leaves each layer the samples at which it shows. */
@@ -62,17 +96,11 @@ INLINE void blend_by_depth(Blending *work, uint32_t list, PixelSamples *held) {
                 return;
             if (!(covered & sorted))
                 continue;
-            Shading shading;
-            ProgramScratch programs;
-            begin_layer(&shading, &programs, work, layer);
-            anchor_fragment(&shading, work->frame, covered);
-            forward_shade(&shading);
-            const vfloat opacity = shading.opacity[0];
+            const vfloat4 color = blended_color(work, layer);
             for (int s = 0; s < samples; s++) {
                 if ((covered & sorted) >> s & 1) {
-                    held->color[s] =
-                        color_over(shading.fragments.color[0], opacity, held->color[s]);
-                    held->coverage[s] = opacity_over(opacity, held->coverage[s]);
+                    held->color[s] = color_over(xyz(color), color.w, held->color[s]);
+                    held->coverage[s] = opacity_over(color.w, held->coverage[s]);
                 }
             }
         }
@@ -91,20 +119,14 @@ INLINE bool is_all_hidden(const Blending *work, uint32_t layer, const PixelSampl
 INLINE void draw_layer(const Blending *work, uint32_t layer, const PassState *pass, uint32_t draw,
                        PixelSamples *held) {
     const LayerLists *lists = &work->job->lists;
-    Shading shading;
-    ProgramScratch programs;
-    PassResults results = {{0}};
-    begin_layer(&shading, &programs, work, layer);
-    shading.fragments.slack = slack_for_samples(sample_count(work->frame));
-    shade_draw(&shading, pass, draw, &results);
-    const vfloat3 color = shading.fragments.color[0];
+    const ShadedLayer shaded =
+        call_shade_layer(work->job, work->frame, work->pixel, layer, pass, draw);
     for (int s = 0; s < sample_count(work->frame); s++) {
         const float inverse_depth = depth_of_key(layer_depths(lists, s)[layer]);
-        const Incoming in = {{color.x, color.y, color.z, shading.opacity[0]},
-                             offset_depth(inverse_depth, results.depth_offset[0],
-                                          work->frame->layers.far_inverse_depth),
-                             lists->covered[layer] >> s & 1 && results.kept[0] > 0,
-                             results.side[0] < 0};
+        const Incoming in = {
+            shaded.color,
+            offset_depth(inverse_depth, shaded.depth_offset, work->frame->layers.far_inverse_depth),
+            lists->covered[layer] >> s & 1 && shaded.is_kept, shaded.is_back};
         merge_samples(&pass->state, &in,
                       (HeldSamples){&held->color[s], &held->coverage[s], &held->alpha[s],
                                     &held->inverse_depth[s], &held->stencil[s]});

@@ -60,7 +60,7 @@ static OUT_OF_LINE bool is_cut_out(const RasterDraw *draw, int32_t face, int x, 
     f.face[0] = face;
     fragments_close(&f, 1);
     ProgramScratch programs;
-    programs_begin_fragment(&f, &programs, draw->target->scene);
+    programs_begin_fragment(&f, &programs, draw->target->scene, draw->target->depth);
     find_tested_alpha(&f, is_shadow, false);
     return !is_opaque_enough(&f, 0, false);
 }

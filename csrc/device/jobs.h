@@ -66,7 +66,8 @@ typedef struct {
     void *samples;
     uint32_t frame; /* in the job */
     const Turn *turns;
-    const Scene *scene; /* if an alpha program needs it */
+    const Scene *scene;  /* if an alpha program needs it */
+    const Screen *depth; /* likewise, or NULL */
 } RasterTarget;
 
 typedef struct {
@@ -141,7 +142,8 @@ typedef struct {
     float far_inverse_depth;
     uint32_t grab_count;
     const Turn *turns;
-    const DrawStage *stages;
+    const DrawStage *stages; /* if there are grabs */
+    const Screen *screens;   /* likewise: the depth texture, if there is one, and then each name */
 } FrameLayers;
 
 /* One frame's part in one pass. */
@@ -157,8 +159,7 @@ typedef struct {
     char *pixels;
     float *sum; /* if the lights take several passes, RGB so far */
     bool is_first, is_last;
-    const Screen *screens; /* the depth texture, if there is one, and then the grabs */
-    bool has_depth_texture;
+    const Screen *depth; /* or NULL */
     FrameLayers layers;
 } FramePass;
 

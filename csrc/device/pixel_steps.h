@@ -43,7 +43,7 @@ INLINE const DrawnObject *begin_fragment(Shading *s, ProgramScratch *programs,
     f->pixel[0] = pixel;
     f->face[0] = triangle - frame->first_triangles[owner];
     fragments_close(f, 1);
-    programs_begin_fragment(f, programs, frame->lighting.scene);
+    programs_begin_fragment(f, programs, frame->lighting.scene, frame->depth);
     return drawn;
 }
 

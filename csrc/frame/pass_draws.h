@@ -49,14 +49,17 @@ INLINE bool is_filter(const Blend *blend) {
            (blend->source == FACTOR_ZERO && blend->destination != FACTOR_ZERO);
 }
 
-/* `draw` is below draws_of_pass. */
+/* `draw` is below draws_of_pass. For a built-in material that blends, `pass` is NULL, and only the
+ * colours and opacities are found. */
 INLINE void shade_draw(Shading *s, const PassState *pass, uint32_t draw, PassResults *out) {
     Fragments *f = &s->fragments;
-    if (USES(FEATURE_PROGRAMS) && s->material->model == MODEL_SHADER) {
+    if (USES(FEATURE_SHADERS) && pass && s->material->model == MODEL_SHADER) {
         const int light = pass->kind == PASS_ADD && pass->sums_lights ? EVERY : (int)draw;
         shader_shade_pass(s, light, is_filter(&pass->state.color), out->kept);
     } else {
-        forward_shade(s);
+        forward_shade_surface(s);
+        if (!pass)
+            return;
         EACH_VECTOR (v, f) {
             const bool is_cutout = s->material->blend_mode == BLEND_CUTOUT;
             out->kept[v] =

@@ -42,7 +42,7 @@ static bool draw_for(const StagedFrame *frame, StagingPurpose purpose, const Out
     return done;
 }
 
-static bool reads_depth(const Objects *objects) {
+bool reads_depth_texture(const Objects *objects) {
     for (const Object *object = objects->items; object < objects->items + objects->count; object++)
         if (object->material->shader && object->material->shader->reads_depth)
             return true;
@@ -63,6 +63,16 @@ static bool draw_depth_texture(StagedFrame *frame) {
     return frame->depth.sampler.texture;
 }
 
+size_t shaded_outputs_first(const Batch *batch, size_t index, Output *outputs) {
+    size_t shaded = 0;
+    for (size_t k = 0, first_label = batch->output_count; k < batch->output_count; k++) {
+        Output *output = &outputs[output_is_shaded(&batch->outputs[k]) ? shaded++ : --first_label];
+        *output = batch->outputs[k];
+        output->pixels += index * output->scene_step;
+    }
+    return shaded;
+}
+
 bool render_staged_frame(Workspace *workspace, const Batch *batch, size_t index, Team team) {
     StagedFrame frame = {workspace, &batch->scenes[index], team};
     arena_reset(&workspace->staging_arena);
@@ -70,14 +80,9 @@ bool render_staged_frame(Workspace *workspace, const Batch *batch, size_t index,
     Output *outputs = task_allocate(team.task, &workspace->staging_arena, sizeof *outputs * count);
     if (!outputs)
         return false;
-    size_t shaded = 0;
-    for (size_t k = 0, first_label = count; k < count; k++) {
-        Output *output = &outputs[output_is_shaded(&batch->outputs[k]) ? shaded++ : --first_label];
-        *output = batch->outputs[k];
-        output->pixels += index * output->scene_step;
-    }
+    const size_t shaded = shaded_outputs_first(batch, index, outputs);
     const StagingPurpose rest = batch_counts_costs(batch) ? STAGED_FOR_COSTS : STAGED_FOR_LABELS;
-    const bool done = (!reads_depth(frame.scene->objects) || draw_depth_texture(&frame)) &&
+    const bool done = (!reads_depth_texture(frame.scene->objects) || draw_depth_texture(&frame)) &&
                       draw_for(&frame, STAGED_FOR_COLOR, outputs, shaded) &&
                       draw_for(&frame, rest, outputs + shaded, count - shaded);
     texture_destroy((Texture *)frame.depth.sampler.texture);

@@ -139,13 +139,9 @@ static void apply_fog(Shading *s) {
     }
 }
 
-void forward_shade(Shading *s) {
+void forward_shade_surface(Shading *s) {
     Fragments *f = &s->fragments;
     const Material *material = s->material;
-    if (USES(FEATURE_SHADERS) && material->model == MODEL_SHADER) {
-        shader_shade(s);
-        return;
-    }
     interpolate_geometry(f, s->plan->needs);
     surface_albedo(f);
     if (USES(FEATURE_ALPHA_PROGRAMS) && material->alpha_program)
@@ -160,4 +156,11 @@ void forward_shade(Shading *s) {
             f->color[v] = scale3(f->color[v], s->opacity[v]);
     if (s->lighting->scene->fog.mode != FOG_NONE)
         apply_fog(s);
+}
+
+void forward_shade(Shading *s) {
+    if (USES(FEATURE_SHADERS) && s->material->model == MODEL_SHADER)
+        shader_shade(s);
+    else
+        forward_shade_surface(s);
 }

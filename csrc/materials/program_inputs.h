@@ -34,10 +34,13 @@ INLINE void programs_begin_pass(ProgramScratch *p, const Screen *depth) {
 }
 
 /* For a GPU's thread, which has a scratch of its own for each fragment. */
-INLINE void programs_begin_fragment(Fragments *f, ProgramScratch *p, const Scene *scene) {
+INLINE void programs_begin_fragment(Fragments *f, ProgramScratch *p, const Scene *scene,
+                                    const Screen *depth) {
     f->programs = p;
-    if (USES(FEATURE_PROGRAMS))
-        programs_begin_frame(p, scene, NULL);
+    if (!USES(FEATURE_PROGRAMS))
+        return;
+    programs_begin_frame(p, scene, NULL);
+    programs_begin_pass(p, depth);
 }
 
 /* Call once the fragments are interpolated, and again if their surface changes. */

@@ -11,7 +11,6 @@ typedef enum {
     TASK_OK,
     TASK_OUT_OF_MEMORY,
     TASK_INTERRUPTED,
-    TASK_UNSUPPORTED,
     TASK_ENDLESS_LOOP,
     TASK_DEVICE_FAILED
 } TaskStatus;

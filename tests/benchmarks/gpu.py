@@ -18,6 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import lightpass as lp
 from benchmarks import scenes, timing
 from benchmarks.rows import ROWS, Still
+from support.shader_stage import SHADERS
 
 
 def gamma(scene):
@@ -44,6 +45,13 @@ def instances(count=20_000):
     places = np.random.default_rng(0).uniform((-5, 0, -5), (5, 2, 2), (count, 3))
     boxes = lp.instances(lp.shapes.cube(0.05), lp.PhongMaterial(), lp.transform(places))
     return still(scenes.teaching().replace(objects=boxes))
+
+
+def wearing(shader):
+    """The teaching scene, with one of the tests' shaders on its ball."""
+    scene, material = scenes.teaching(), lp.ShaderMaterial(SHADERS / f"{shader}.shader")
+    ball, floor = scene.objects
+    return still(scene.replace(objects=[ball.replace(material=material), floor]))
 
 
 def deforming(count=1024):
@@ -77,10 +85,14 @@ GPU_ROWS = {
         None,
         None,
     ),
+    "staged/outline": (lambda: wearing("Outline"), None, None),
+    "staged/blend": (lambda: wearing("State"), None, None),
+    "staged/grab": (lambda: wearing("Glass"), None, None),
     "crowd": (lambda: still(scenes.crowd()), None, None),
     "instances": (instances, None, None),
     "deforming": (deforming, None, None),
 }
+_WITHOUT_OPENGL = ("crowd", "instances", "deforming", "views/glass", "staged")
 _FIRST_FRAME = """
 import sys, time
 sys.path.insert(0, {tests!r})
@@ -156,7 +168,7 @@ def main():
             for t, goal in zip(times, targets, strict=True)
         ]
         line = f"{name:17}{''.join(cells)}{cpu:8.2f}"
-        if opengl and name not in ("crowd", "instances", "deforming", "views/glass"):
+        if opengl and not name.startswith(_WITHOUT_OPENGL):
             peer, agreement = time_opengl(opengl, make(), options.seconds)
             line += f" {peer:8.2f} {peer / times[1]:5.1f}x {agreement:6.1%}"
         print(line, flush=True)

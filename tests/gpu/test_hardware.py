@@ -12,6 +12,7 @@ import pytest
 
 import lightpass as lp
 from benchmarks import scenes
+from gpu.test_blending import pile
 
 torch = pytest.importorskip("torch")
 
@@ -111,3 +112,15 @@ def test_ctrl_c_stops_a_kernel_that_would_run_for_seconds():
         SCENE.render(device="cuda", lights=lights, width=8000, height=8000)
     assert time.perf_counter() - start < 2
     assert np.array_equal(SCENE.render(device="cuda"), expected)
+
+
+@pytest.mark.resources
+def test_ctrl_c_stops_a_deep_pile_of_layers():
+    expected = pile(30).render(device="cuda")
+    scene = pile(100_000, width=1000, height=1000)
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    start = time.perf_counter()
+    with pytest.raises(KeyboardInterrupt):
+        scene.render(device="cuda")
+    assert time.perf_counter() - start < 2
+    assert np.array_equal(pile(30).render(device="cuda"), expected)

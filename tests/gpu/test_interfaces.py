@@ -103,21 +103,6 @@ def test_an_out_on_another_device_names_the_one_to_use():
         SCENE.render(out=OnEmulator(np.zeros((14, 20, 3), np.uint8)))
 
 
-@pytest.mark.parametrize(
-    ("material", "message"),
-    [
-        (lp.CustomMaterial(lambda surface, light: light.color, vertex=lambda v: v.normal), "moved"),
-    ],
-)
-def test_what_the_gpu_cannot_draw_is_refused_before_anything_is_written(material, message, device):
-    out = np.zeros((2, 14, 20, 3), np.uint8)
-    scenes = [SCENE, SCENE.replace(objects=lp.Object(BALL, material))]
-    with pytest.raises(NotImplementedError, match=message):
-        lp.render_batch(scenes, out=out, device=device)
-    assert not out.any()
-    assert np.array_equal(SCENE.render(device=device), SCENE.render())
-
-
 @pytest.mark.parametrize("name", ["gpu", "cuda:", "cuda:-1", "CUDA", "", None, 0, "cpu:0"])
 def test_an_unknown_device(name):
     with pytest.raises(ValueError, match="device must be"):

@@ -9,13 +9,11 @@ import pytest
 import lightpass as lp
 from rendering import test_reproducibility as hashed
 from rendering.test_random_scenes import changed_a_little, random_scene
-from support.gpus import CRAMPED, emulated, gpu_can_draw
+from support.gpus import CRAMPED, emulated
 
 SEEDS = range(int(os.environ.get("LIGHTPASS_GPU_SEEDS", 12)))
 EVERY_BUFFER = (*hashed.GEOMETRY, "color", "rgba", "alpha", "add_passes", "terms", "unlit")
 EVERY_BUFFER += ("diffuse", "specular", "unsplit", "costs")
-BUILT_IN = ("tiers", "all_per_pixel", "textured", "shadows", "foggy", "indirect", "dense")
-BUILT_IN += ("outdoors", "blended", "strokes")
 
 
 def assert_same(source, device, *names, **options):
@@ -35,14 +33,10 @@ def shadowed_room():
     )
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_the_committed_hashes_hold(name, device):
+@pytest.mark.parametrize("build", hashed.SCENES)
+def test_the_committed_hashes_hold(build, device):
     committed = json.loads(hashed.HASHES.read_text())
-    assert hashed.digest(getattr(hashed, name)(), device=device) == committed[name]
-
-
-def test_that_list_has_every_hashed_scene_that_a_gpu_can_draw():
-    assert {build.__name__ for build in hashed.SCENES if gpu_can_draw(build())} == {*BUILT_IN}
+    assert hashed.digest(build(), device=device) == committed[build.__name__]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import lightpass as lp
 from lightpass import _core, _engine
-from support.gpus import OnEmulator, emulated, without_programs
+from support.gpus import OnEmulator, emulated
 
 from .spoiling import extremes, fewer, fuzzing, mistakes, places, replaced
 from .studio import baked, fingerprint, mirrored, pictures, studio
@@ -79,7 +79,7 @@ def bake_corner(_):
 
 
 def draw_on_gpu(_):
-    scene = without_programs(studio())
+    scene = studio()
     out = OnEmulator(np.zeros((scene.height, scene.width, 3), np.float32))
     with emulated() as device:
         frame = scene.capture("color", "uv", out={"color": out}, device=device)

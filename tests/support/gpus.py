@@ -6,7 +6,6 @@ import functools
 
 import numpy as np
 
-import lightpass as lp
 from lightpass import _core
 from lightpass._engine import devices
 from lightpass._engine.cuda.gpu import Gpu, Kernels, Sizes
@@ -76,15 +75,6 @@ def has_gpu():
     except ImportError, RuntimeError:
         return False
     return True
-
-
-def without_programs(scene):
-    built_in = lp.UnlitMaterial | lp.PhongMaterial | lp.StandardMaterial
-    return scene.replace(objects=[it for it in scene.objects if isinstance(it.material, built_in)])
-
-
-def gpu_can_draw(scene):
-    return without_programs(scene).objects == scene.objects
 
 
 class OnEmulator:
