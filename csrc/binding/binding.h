@@ -203,8 +203,11 @@ typedef struct {
     Output *items; /* the costs last */
     size_t count, cost_count;
     Gpu *gpu; /* that fills them, or NULL for the CPU */
+    struct Transfer *transfers;
 } Outputs;
 bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena *arena);
+/* Once all frames are drawn, copies any costs that the caller wants on the GPU there. */
+bool transfer_costs(Outputs *outputs);
 
 /* vertex_values.c */
 PyObject *py_interpolate_vertices(PyObject *module, PyObject *args);

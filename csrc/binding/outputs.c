@@ -94,11 +94,6 @@ static bool read_request(PyObject *pair, const Frames *frames, bool has_gpu, Req
         .is_uint8 = buffer->kind <= OUTPUT_RGBA && array.type == NPY_UINT8,
         .is_on_device = array.is_on_device,
         .pixels = array.data};
-    if (output_is_cost(&output) && output.is_on_device) {
-        PyErr_Format(PyExc_NotImplementedError,
-                     "'%s' is counted on the CPU, so its out must not be on a GPU", name);
-        return false;
-    }
     size_t image_size =
         (size_t)camera->width * camera->height * output.channels * (output.is_uint8 ? 1 : 4);
     const size_t size = array.size;
@@ -117,6 +112,42 @@ static bool read_request(PyObject *pair, const Frames *frames, bool has_gpu, Req
         PyErr_Format(PyExc_ValueError, "the array for '%s' has the wrong type, size or layout",
                      name);
     return fits;
+}
+
+/* Costs are counted on the CPU, so an array on the GPU has a stand-in until they are done. */
+typedef struct Transfer {
+    struct Transfer *next;
+    char *host, *device;
+    size_t size;
+} Transfer;
+
+static bool plan_transfer(Output *output, const Frames *frames, Outputs *outputs, Arena *arena) {
+    if (!output_is_cost(output) || !output->is_on_device)
+        return true;
+    const size_t size = output->scene_step * frames->count;
+    Transfer *transfer = allocate_or_raise(arena, sizeof *transfer);
+    char *host = transfer ? allocate_or_raise(arena, size) : NULL;
+    if (!host)
+        return false;
+    *transfer = (Transfer){outputs->transfers, host, output->pixels, size};
+    outputs->transfers = transfer;
+    output->pixels = host;
+    output->is_on_device = false;
+    return true;
+}
+
+static void run_transfers(Team team, void *context) {
+    const Outputs *outputs = context;
+    if (!gpu_begin(outputs->gpu, team.task))
+        return;
+    const Transfer *transfer = outputs->transfers;
+    while (transfer && gpu_write(outputs->gpu, transfer->device, transfer->host, transfer->size))
+        transfer = transfer->next;
+    gpu_end(outputs->gpu);
+}
+
+bool transfer_costs(Outputs *outputs) {
+    return !outputs->transfers || call_core(0, run_transfers, outputs);
 }
 
 /* Diffuse and specular light alone would show a custom or shader material as black. */
@@ -159,7 +190,8 @@ bool read_outputs(PyObject *pairs, const Frames *frames, Outputs *outputs, Arena
     Request *requests = allocate_or_raise(arena, sizeof *requests * count);
     size_t total = 0;
     for (Py_ssize_t k = 0; requests && k < count; k++) {
-        if (!read_request(PyTuple_GetItem(pairs, k), frames, outputs->gpu, &requests[k]))
+        if (!read_request(PyTuple_GetItem(pairs, k), frames, outputs->gpu, &requests[k]) ||
+            !plan_transfer(&requests[k].output, frames, outputs, arena))
             return false;
         total += requests[k].layer_count;
     }

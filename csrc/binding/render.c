@@ -62,7 +62,7 @@ PyObject *py_render(PyObject *module, PyObject *args) {
     Frames frames;
     bool done = read_frames(scenes, variations, &frames, arena) &&
                 read_outputs(pairs, &frames, &outputs, arena) &&
-                for_each_chunk(&frames, render_chunk, &outputs, arena);
+                for_each_chunk(&frames, render_chunk, &outputs, arena) && transfer_costs(&outputs);
     give_back_arena(arena);
     return done ? Py_NewRef(Py_None) : NULL;
 }

@@ -9,11 +9,6 @@ typedef struct {
 
 static size_t padded(size_t size) { return ceil_divide(size + ARRAY_PADDING, 256) * 256; }
 
-/* CUDA has read pageable memory by the time that this returns. */
-static bool send(Gpu *gpu, void *to, const void *from, size_t size) {
-    return size == 0 || gpu_check(gpu, gpu->driver.cuMemcpyHtoDAsync(to, from, size, gpu->stream));
-}
-
 /* A struct and its arrays share one allocation, with the struct first. This points its fields. */
 static void lay_out(char *memory, size_t header_size, const Part *parts, size_t count) {
     for (size_t k = 0, offset = padded(header_size); k < count; offset += padded(parts[k++].size))
@@ -31,8 +26,8 @@ static bool upload_value(Gpu *gpu, const GpuCopies *copies, const void *header, 
     lay_out(memory, header_size, parts, count);
     bool is_sent = true;
     for (size_t k = 0; k < count; k++)
-        is_sent = is_sent && send(gpu, *parts[k].field, parts[k].data, parts[k].size);
-    if (is_sent && send(gpu, memory, header, header_size))
+        is_sent = is_sent && gpu_write(gpu, *parts[k].field, parts[k].data, parts[k].size);
+    if (is_sent && gpu_write(gpu, memory, header, header_size))
         return gpu_adopt_copy(gpu, copies, memory);
     gpu->driver.cuMemFree(memory);
     return false;

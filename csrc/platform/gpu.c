@@ -216,6 +216,10 @@ bool gpu_send(Gpu *gpu, const Staging *staging, size_t size) {
              gpu_check(gpu, driver->cuStreamWaitEvent(gpu->stream, gpu->is_sent, 0))));
 }
 
+bool gpu_write(Gpu *gpu, void *to, const void *from, size_t size) {
+    return size == 0 || gpu_check(gpu, gpu->driver.cuMemcpyHtoDAsync(to, from, size, gpu->stream));
+}
+
 bool gpu_fill(Gpu *gpu, void *memory, uint32_t word, size_t count) {
     return gpu_check(gpu, gpu->driver.cuMemsetD32Async(memory, word, count, gpu->stream));
 }

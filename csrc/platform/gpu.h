@@ -100,6 +100,9 @@ typedef struct {
 bool gpu_stage(Gpu *gpu, size_t size, Staging *staging);
 bool gpu_send(Gpu *gpu, const Staging *staging, size_t size);
 
+/* From pageable memory, which CUDA has read by the time that this returns. */
+bool gpu_write(Gpu *gpu, void *to, const void *from, size_t size);
+
 bool gpu_fill(Gpu *gpu, void *memory, uint32_t word, size_t count);
 
 /* Unlike the rest, this waits for the work that is queued. */

@@ -40,6 +40,14 @@ def test_so_is_a_cupy_array_and_a_slice_of_one():
     assert not out[::2].any()
 
 
+def test_costs_reach_a_torch_tensor_and_are_summed_there():
+    out = torch.zeros((360, 640), dtype=torch.int32, device="cuda")
+    frame = SCENE.capture("color", "fragments", out={"fragments": out}, device="cuda")
+    expected = SCENE.capture("fragments")
+    assert np.array_equal(out.cpu().numpy(), expected["fragments"])
+    assert frame.totals == expected.totals
+
+
 @pytest.mark.parametrize("own_stream", [False, True])
 def test_out_is_ordered_against_the_callers_stream(own_stream):
     expected = SCENE.render(device="cuda")

@@ -205,10 +205,14 @@ def test_totals_need_a_cost():
     assert set(cards().capture("costs").totals.values()) == {0}
 
 
-def test_a_cost_is_refused_by_name_if_it_should_stay_on_a_gpu():
-    out = {"overdraw": OnEmulator(np.zeros((16, 16), np.int32))}
-    with emulated() as device, pytest.raises(NotImplementedError, match="'overdraw' is counted"):
-        cards(card(SOLID)).capture("overdraw", out=out, device=device)
+def test_costs_go_to_an_array_on_the_gpu():
+    batch = cards(card(SOLID), card(GLASS, z=1, x=2)).vary(lights=np.stack([LAMPS, LAMPS[::-1]]))
+    expected = batch.capture("fragments", "depth", "pass_fragments")
+    out = {name: OnEmulator(np.zeros_like(buffer)) for name, buffer in expected.items()}
+    with emulated() as device:
+        batch.capture(*out, out=out, device=device)
+    for name, buffer in expected.items():
+        assert_array_equal(out[name].array, buffer)
 
 
 def test_points_and_lines_are_counted_as_they_are_drawn():

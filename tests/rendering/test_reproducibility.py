@@ -233,12 +233,24 @@ def digest(scene, **options):
     return hashlib.sha256(b"".join(a.tobytes() for a in (*frame.values(), floats))).hexdigest()[:16]
 
 
+def digest_of_captures(scenes, threads):
+    """One hash for the costs, the lobes and interpolation, which `digest` leaves out."""
+    found = hashlib.sha256()
+    for scene in (scenes[name] for name in ("tiers", "textured", "blended", "shaders", "strokes")):
+        names = ("costs", "diffuse", "specular", "unsplit")
+        frame = scene.capture(*names, width=70, height=40, threads=threads)
+        values = [item.mesh.vertices for item in scene.objects]
+        for array in (*frame.values(), frame.interpolate(values, threads=threads)):
+            found.update(array)
+    return found.hexdigest()[:16]
+
+
 def all_hashes():
     """Each scene is drawn six times, so both before and after its meshes are clustered."""
     scenes = {build.__name__: build() for build in SCENES}
     return {
         name: [digest(scene, threads=n) for n in THREAD_COUNTS] for name, scene in scenes.items()
-    }
+    } | {"captures": [digest_of_captures(scenes, n) for n in THREAD_COUNTS]}
 
 
 def test_every_instruction_set_and_thread_count_gives_the_committed_hashes():

@@ -81,9 +81,11 @@ def bake_corner(_):
 def draw_on_gpu(_):
     scene = studio()
     out = OnEmulator(np.zeros((scene.height, scene.width, 3), np.float32))
+    counts = OnEmulator(np.zeros((scene.height, scene.width), np.int32))
+    given = {"color": out, "overdraw": counts}
     with emulated() as device:
-        frame = scene.capture("color", "uv", out={"color": out}, device=device)
-    return [out.array, frame["uv"]]
+        frame = scene.capture("color", "uv", "overdraw", out=given, device=device)
+    return [out.array, counts.array, frame["uv"]]
 
 
 def values_passed(work):

@@ -72,7 +72,7 @@ class Frame(Mapping[str, NDArray[Any]], Displayable):
         names = [name for name in self if name in outputs.COSTS]
         if not names:
             raise ValueError(f'totals needs costs, as from capture("costs"); got {self!r}')
-        sums = {name: np.asarray(self[name]).sum((-2, -1), np.int64) for name in names}
+        sums = {name: self[name].sum((-2, -1)) for name in names}
         return {name: total if total.ndim else int(total) for name, total in sums.items()}
 
     def interpolate(
