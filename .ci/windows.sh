@@ -22,6 +22,7 @@ foreign_pip install "$OLDEST_PYTHON" win_amd64 --no-compile --target "$work/pyth
 # Wine's C runtime lacks crealf, without which NumPy aborts. So Microsoft's is taken from conda.
 export WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=;ucrtbase=n,b'
 export WINEPREFIX=$work/prefix WINEPATH=Z:$work/python/Library/bin WINEDEBUG=-all OPENBLAS_NUM_THREADS=1
+rm "$work/python/DLLs/_wmi.pyd" # Wine's WMI aborts too, and Python can do without
 trap 'wineserver --kill || true' EXIT
 wine winecfg -v win10 &>"$work/wine.log"
 
@@ -35,5 +36,6 @@ windows python.exe -m pip check
 step "the demo, the hashes and a share of the tests"
 windows Scripts/lightpass.exe demo -o "Z:$work/demo.png"
 test -s "$work/demo.png"
-[ $# -gt 0 ] || set -- tests/rendering/test_{reproducibility,pictures}.py tests/base tests/scene
+[ $# -gt 0 ] || set -- tests/rendering/test_{reproducibility,pictures}.py tests/base tests/scene \
+    tests/portability/test_open_files.py
 windows python.exe -m pytest -q -rfE -p no:cacheprovider "$@"
