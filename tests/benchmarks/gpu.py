@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import lightpass as lp
 from benchmarks import scenes, timing
-from benchmarks.rows import ROWS, Still
+from benchmarks.rows import ROWS, Still, Strokes
 from support.shader_stage import SHADERS
 
 
@@ -75,7 +75,7 @@ GPU_ROWS = {
         for name in (
             *("textured", "image-lit", "shadows", "shadows/soft", "msaa", "thumbnail"),
             *("teaching/varied2", "field/4k", "field/model", "dense/model", "dense/shuffled"),
-            "transparency",
+            *("transparency", "points/1M", "lines/1M"),
         )
     },
     "teaching/srgb": (lambda: row_scene("teaching"), None, None),
@@ -131,7 +131,8 @@ def time_opengl(opengl, source, seconds):
     if isinstance(source, lp.Batch):
         draw = Atlas(opengl.context, source).read
     else:
-        draw, _ = opengl.prepare(Still(source))
+        job = Still if isinstance(source.objects[0].mesh, lp.Mesh) else Strokes
+        draw, _ = opengl.prepare(job(source))
     ours = source.render()
     gaps = abs(draw()[..., :3].reshape(ours.shape).astype(np.int16) - ours).max(axis=-1)
     return median_ms(draw, seconds), (gaps <= 3).mean()

@@ -23,6 +23,11 @@ def test_the_cases_where_rules_decide():
     cases.TestDepth().test_the_nearest_wins_and_of_equals_the_first()
 
 
+@pytest.mark.usefixtures("on_both_devices")
+class TestShading(cases.TestShading):
+    pass
+
+
 def test_full_queues_change_nothing():
     with emulated(CRAMPED) as device:
         assert_same(hashed.strokes(), device, "color", "face_id", width=90, height=70)
