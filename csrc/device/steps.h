@@ -65,9 +65,8 @@ INLINE vfloat interpolate_corners(const Interpreter *vm, Corners corners, int ne
 INLINE vfloat4 fetch_at(const Interpreter *vm, Fragments *f, Operation operation, uint32_t argument,
                         Sources sources, Stage stage, int corner) {
     const vfloat *x = sources.x;
-    Fetch fetch = {operation, stage, argument,
-                   corner,    1,     {{x[0]}, {x[1]}, {x[2]}, {x[3]}, {x[4]}, {x[5]}}};
-    interpreter_fetch(vm, f, &fetch);
+    Fetch fetch = {stage, argument, corner, 1, {{x[0]}, {x[1]}, {x[2]}, {x[3]}, {x[4]}, {x[5]}}};
+    interpreter_fetch(vm, f, operation, &fetch);
     return fetch.out[0];
 }
 

@@ -20,8 +20,7 @@ static OUT_OF_LINE vfloat4 fetch_one_texel(const Sampler *sampler, vfloat2 place
     return texel;
 }
 
-static void fetch_texels(const Sampler *sampler, Fetch *fetch) {
-    const bool has_gradients = fetch->operation == OP_SAMPLE_GRADIENTS;
+static void fetch_texels(const Sampler *sampler, bool has_gradients, Fetch *fetch) {
     vfloat2 places[BATCH_VECTORS];
     Derivatives gradients[BATCH_VECTORS];
     for (int v = 0; v < fetched_vectors(fetch); v++) {
@@ -40,7 +39,7 @@ static void fetch_screen(const Interpreter *vm, Fetch *fetch) {
     const vint name = as_int(take(&source));
     for (uint32_t k = 0; k < vm->screen_count; k++) {
         if (vm->screens[k].name == LANE(name, 0)) {
-            fetch_texels(&vm->screens[k].sampler, fetch);
+            fetch_texels(&vm->screens[k].sampler, false, fetch);
             return;
         }
     }
@@ -48,7 +47,7 @@ static void fetch_screen(const Interpreter *vm, Fetch *fetch) {
 }
 
 /* At a vertex there is no telling where a ray starts, so it is not bent toward a probe's box. */
-static void fetch_radiance(const Interpreter *vm, const Fragments *f, Fetch *fetch) {
+static void fetch_radiance(const Interpreter *vm, const Fragments *f, bool is_cube, Fetch *fetch) {
     vfloat3 rays[BATCH_VECTORS];
     vfloat roughness[BATCH_VECTORS];
     for (int v = 0; v < fetched_vectors(fetch); v++) {
@@ -56,7 +55,7 @@ static void fetch_radiance(const Interpreter *vm, const Fragments *f, Fetch *fet
         roughness[v] = take(&fetch->sources[3]);
     }
     const Fragments *origins = fetch->stage == STAGE_FRAGMENT ? f : NULL;
-    if (fetch->operation == OP_SAMPLE_CUBE)
+    if (is_cube)
         environment_look_up(&vm->program->cubes[fetch->argument], roughness, fetched_vectors(fetch),
                             rays);
     else if (vm->reflections)
@@ -85,11 +84,12 @@ static void fetch_attribute(const Interpreter *vm, Fetch *fetch) {
             vm->mesh_origin[axis];
 }
 
-void interpreter_fetch(const Interpreter *vm, Fragments *f, Fetch *fetch) {
-    switch (fetch->operation) {
+void interpreter_fetch(const Interpreter *vm, Fragments *f, Operation operation, Fetch *fetch) {
+    switch (operation) {
     case OP_SAMPLE:
     case OP_SAMPLE_GRADIENTS:
-        fetch_texels(&vm->program->samplers[fetch->argument], fetch);
+        fetch_texels(&vm->program->samplers[fetch->argument], operation == OP_SAMPLE_GRADIENTS,
+                     fetch);
         break;
     case OP_SAMPLE_MAP:
         sample_map(f, &vm->program->samplers[fetch->argument], fetch->out);
@@ -101,6 +101,6 @@ void interpreter_fetch(const Interpreter *vm, Fragments *f, Fetch *fetch) {
         fetch_attribute(vm, fetch);
         break;
     default:
-        fetch_radiance(vm, f, fetch);
+        fetch_radiance(vm, f, operation == OP_SAMPLE_CUBE, fetch);
     }
 }

@@ -149,7 +149,7 @@ void forward_shade_surface(Shading *s) {
     if (material_is_blended(material))
         find_opacity(s);
     start_with_emission(s);
-    if (material->model != MODEL_UNLIT)
+    if (USES(FEATURE_PHONG | FEATURE_STANDARD | FEATURE_CUSTOM) && material->model != MODEL_UNLIT)
         light_surface(s);
     if (USES(FEATURE_BLENDING) && material->blend_mode == BLEND_FADE)
         EACH_VECTOR (v, f)

@@ -123,12 +123,12 @@ static NOINLINE bool repeats(Interpreter *vm, const Instruction *instruction, ui
 }
 
 static NOINLINE void fetch_all(Interpreter *vm, Fragments *f, const Instruction *instruction) {
+    const Operation operation = instruction->operation;
     Fetch fetch;
-    fetch.operation = instruction->operation;
     fetch.stage = instruction->stage;
     fetch.argument = instruction->argument;
-    bool varies = fetch_always_varies(fetch.operation);
-    for (int k = 0; k < source_count(fetch.operation); k++) {
+    bool varies = fetch_always_varies(operation);
+    for (int k = 0; k < source_count(operation); k++) {
         fetch.sources[k] = vm->slots[instruction->sources[k]];
         varies |= fetch.sources[k].step != 0;
     }
@@ -138,7 +138,7 @@ static NOINLINE void fetch_all(Interpreter *vm, Fragments *f, const Instruction 
     const int total = varies ? vm->vectors[instruction->stage] : 1;
     for (fetch.first = 0; fetch.first < total; fetch.first += BATCH_VECTORS) {
         fetch.count = MIN(total - fetch.first, BATCH_VECTORS);
-        interpreter_fetch(vm, f, &fetch);
+        interpreter_fetch(vm, f, operation, &fetch);
         for (int v = 0; v < fetch.count; v++)
             UNROLLED for (int k = 0; k < 4; k++) out[k][fetch.first + v] = (&fetch.out[v].x)[k];
     }

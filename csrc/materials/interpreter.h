@@ -38,7 +38,6 @@ void interpreter_add_color(const Interpreter *vm, const Fragments *f, float shar
 
 /* One of FETCH_OPERATIONS on at most BATCH_VECTORS vectors, from `first`. */
 typedef struct {
-    Operation operation;
     Stage stage;
     uint32_t argument;
     int first, count;
@@ -46,7 +45,8 @@ typedef struct {
     vfloat4 out[BATCH_VECTORS];
 } Fetch;
 
-void interpreter_fetch(const Interpreter *vm, Fragments *f, Fetch *fetch)
+/* The operation is an argument so that NVRTC drops the others as soon as it inlines this. */
+void interpreter_fetch(const Interpreter *vm, Fragments *f, Operation operation, Fetch *fetch)
     PER_ISA(interpreter_fetch);
 
 /* Whether its results differ from lane to lane even if its sources do not. */

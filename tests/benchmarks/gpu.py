@@ -38,7 +38,8 @@ def still(scene):
 
 
 def row_scene(name):
-    return still(ROWS[name].job(False).scene)
+    job = ROWS[name].job(False)
+    return still(job.own_scene or job.scene)
 
 
 def instances(count=20_000):
@@ -78,6 +79,11 @@ GPU_ROWS = {
             *("transparency", "points/1M", "lines/1M"),
         )
     },
+    **{
+        f"{kind}/{name}": (lambda row=f"{kind}/{name}": row_scene(row), None, None)
+        for kind in ("shader", "custom")
+        for name in ("teaching", "field", "lamps")
+    },
     "teaching/srgb": (lambda: row_scene("teaching"), None, None),
     "transparency/msaa": (lambda: still(scenes.transparency().replace(samples=4)), None, None),
     "views/glass": (
@@ -93,11 +99,17 @@ GPU_ROWS = {
     "deforming": (deforming, None, None),
 }
 _WITHOUT_OPENGL = ("crowd", "instances", "deforming", "views/glass", "staged")
+FIRST_FRAMES = {
+    "teaching": scenes.teaching,
+    "every_feature": scenes.every_feature,
+    "shader/teaching": lambda: row_scene("shader/teaching")(),
+    "custom/teaching": lambda: row_scene("custom/teaching")(),
+}
 _FIRST_FRAME = """
 import sys, time
 sys.path.insert(0, {tests!r})
-from benchmarks import scenes
-scene = scenes.{scene}()
+from benchmarks import gpu
+scene = gpu.FIRST_FRAMES[{scene!r}]()
 scene.render()
 start = time.perf_counter()
 scene.render(device="cuda")
@@ -124,12 +136,14 @@ def time_lightpass(make, seconds):
     ]
 
 
-def time_opengl(opengl, source, seconds):
+def time_opengl(opengl, name, source, seconds):
     """Return its time into NumPy, and the share of pixels within 3 levels of ours."""
     from benchmarks.gl_views import Atlas
 
     if isinstance(source, lp.Batch):
         draw = Atlas(opengl.context, source).read
+    elif name.startswith(("shader/", "custom/")):  # OpenGL has a scene of its own
+        draw, _ = opengl.prepare(ROWS[name].job(False))
     else:
         job = Still if isinstance(source.objects[0].mesh, lp.Mesh) else Strokes
         draw, _ = opengl.prepare(job(source))
@@ -170,11 +184,11 @@ def main():
         ]
         line = f"{name:17}{''.join(cells)}{cpu:8.2f}"
         if opengl and not name.startswith(_WITHOUT_OPENGL):
-            peer, agreement = time_opengl(opengl, make(), options.seconds)
+            peer, agreement = time_opengl(opengl, name, make(), options.seconds)
             line += f" {peer:8.2f} {peer / times[1]:5.1f}x {agreement:6.1%}"
         print(line, flush=True)
     if "first" in options.rows:
-        for name in ("teaching", "every_feature"):
+        for name in FIRST_FRAMES:
             print("First frame, {}: {:.2f} s, cached {:.2f} s".format(name, *first_frames(name)))
 
 

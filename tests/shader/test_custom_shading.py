@@ -206,6 +206,13 @@ def test_terms_and_passes_add_up_under_any_base_function():
     np.testing.assert_allclose(frame["passes"].sum(0), frame["color"], atol=1e-5)
 
 
+def test_a_term_of_a_base_function_is_the_same_when_it_is_captured_alone():
+    lamps = lp.point_light([(1, 1, 2), (-1, 1, 2)], render_mode="not_important")
+    material = lp.CustomMaterial(toon, lambda surface, indirect: np.sqrt(indirect), bands=3)
+    scene = ball_scene(material).replace(lights=lamps, ambient=0.1)
+    assert np.array_equal(scene.capture("ambient")["ambient"], scene.capture("terms")["ambient"])
+
+
 def test_the_plain_base_function_changes_no_term():
     scene = with_indirect_light()
     written_out = with_materials(

@@ -108,6 +108,16 @@ def test_loops_run_for_as_long_as_each_pixel_needs():
     assert_allclose(shown(collatz)[0], expected, atol=1e-4)
 
 
+def test_a_whole_power_of_properties_reaches_every_vertex():
+    scaled = one_pass(
+        "i.extra.xxx, 1",
+        after="o.extra = pow(_A, _B) * (v.vertex.z + 1);",
+        declarations="float _A, _B;",
+    )
+    grid = card(material(scaled, _A=0.5, _B=3)).replace(mesh=lp.shapes.quad(2, segments=32))
+    assert_array_equal(floats(cards(grid)), 0.125)
+
+
 def test_a_loop_that_never_ends_is_an_error():
     with pytest.raises(ValueError, match="at most 65536 times"):
         shown("float x = i.uv.x; while (x > -1) x += 1; return x;")

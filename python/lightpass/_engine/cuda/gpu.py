@@ -20,6 +20,9 @@ AFTER_A_FORK = (
     'start workers with multiprocessing.get_context("spawn")'
 )
 _API_VERSION = 12000  # fixes the signatures that csrc/platform/cuda_driver.h declares
+# Of csrc/scene/features.h: multisampling, layers and ordered passes. They shape a kernel's work,
+# where any other feature only adds a case.
+_SCHEDULING_FEATURES = 1 << 6 | 1 << 11 | 1 << 12
 
 
 class Sizes(NamedTuple):
@@ -43,20 +46,37 @@ class Gpu:
     process: int = field(default_factory=os.getpid)
 
 
+class _Kernel(NamedTuple):
+    features: int
+    programs: frozenset[str]
+
+    def serves_as(self, other: _Kernel) -> bool:
+        extra = self.features & ~other.features
+        return (
+            other.features & ~self.features == 0
+            and other.programs <= self.programs
+            and not extra & (_SCHEDULING_FEATURES if other.programs else ~0)
+        )
+
+
 class Kernels:
-    """Those that are loaded. One that has more programs than are asked for does as well."""
+    """Those that are loaded.
+
+    Programs take seconds to compile, so a kernel that has them also serves for frames that need
+    only some of what it holds, as when objects leave the view.
+    """
 
     def __init__(self, load: Callable[[str, int, str], int]) -> None:
         self._load = load
-        self._loaded: dict[tuple[str, int], dict[frozenset[str], int]] = {}
+        self._loaded: dict[str, dict[_Kernel, int]] = {}
 
     def find(self, name: str, features: int, described: Iterable[tuple[Any, ...]]) -> int:
         """Return a kernel's address. The core calls this."""
         programs = [Program(*each) for each in described]
-        needed = frozenset(each.name for each in programs)
-        loaded = self._loaded.setdefault((name, features), {})
-        if fitting := [held for held in loaded if needed <= held]:
-            return loaded[min(fitting, key=len)]
+        needed = _Kernel(features, frozenset(each.name for each in programs))
+        loaded = self._loaded.setdefault(name, {})
+        if fitting := [kernel for kernel in loaded if kernel.serves_as(needed)]:
+            return loaded[min(fitting, key=lambda it: (len(it.programs), it.features.bit_count()))]
         loaded[needed] = self._load(name, features, emit(programs))
         return loaded[needed]
 
