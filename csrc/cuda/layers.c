@@ -5,6 +5,8 @@
 
 /* The lists may take this many bytes for each sample that a piece can have. */
 enum { LIST_BYTES_PER_SAMPLE = 16 };
+/* Fragments are counted up to this many times what fits, to learn how finely to cut the image. */
+enum { MOST_OVERFLOW = 8 };
 
 /* All that is cleared before a listing. */
 typedef struct ListHeads {
@@ -125,6 +127,15 @@ static size_t layer_words(const Layering *work) {
 
 static size_t layer_bytes(const Layering *work) { return sizeof(uint32_t) * layer_words(work) + 1; }
 
+static uint64_t most_layers(const Layering *work) {
+    const uint64_t bytes = (uint64_t)work->piece->gpu->sizes.piece_samples * LIST_BYTES_PER_SAMPLE;
+    return MAX(bytes / layer_bytes(work), 2) - 1;
+}
+
+static size_t scissor_pixels(const Scissor *scissor) {
+    return (size_t)scissor->size[0] * scissor->size[1] * scissor->size[2];
+}
+
 /* Takes all the room that there is already, and more if `least` fragments need it. */
 static bool lay_out_lists(const Layering *work, uint64_t least, LayerLists *lists) {
     Gpu *gpu = work->piece->gpu;
@@ -136,6 +147,9 @@ static bool lay_out_lists(const Layering *work, uint64_t least, LayerLists *list
     const size_t capacity =
         MIN(gpu->scratch[SCRATCH_LAYERS].capacity / layer_bytes(work), UINT32_MAX);
     lists->capacity = (uint32_t)capacity;
+    lists->most_counted = scissor_pixels(&lists->scissor) == 1
+                              ? UINT64_MAX
+                              : MAX(capacity, MOST_OVERFLOW * most_layers(work));
     lists->count = &work->heads->count;
     lists->heads = work->heads->heads;
     lists->next = words;
@@ -146,11 +160,7 @@ static bool lay_out_lists(const Layering *work, uint64_t least, LayerLists *list
     return true;
 }
 
-static size_t scissor_pixels(const Scissor *scissor) {
-    return (size_t)scissor->size[0] * scissor->size[1] * scissor->size[2];
-}
-
-/* Lists what fits of the fragments within the scissor, and counts them all. */
+/* Lists what fits of the fragments within the scissor, and counts them. */
 static bool list_layers(Layering *work, uint64_t least, LayerLists *lists, uint64_t *count) {
     Gpu *gpu = work->piece->gpu;
     const size_t words = sizeof(ListHeads) / sizeof(uint32_t) + scissor_pixels(&lists->scissor);
@@ -187,9 +197,7 @@ static bool composite(const Compositing *c) {
 static bool draw_within(const Compositing *c, Scissor scissor) {
     Layering *work = c->work;
     LayerLists *lists = &c->job->lists;
-    const uint64_t most = (uint64_t)work->piece->gpu->sizes.piece_samples * LIST_BYTES_PER_SAMPLE /
-                              layer_bytes(work) -
-                          1;
+    const uint64_t most = most_layers(work);
     uint64_t count = 0;
     lists->scissor = scissor;
     if (!list_layers(work, 0, lists, &count))

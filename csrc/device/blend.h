@@ -86,7 +86,7 @@ INLINE void blend_by_depth(Blending *work, uint32_t list, PixelSamples *held) {
     hide_layers(work, list, held);
     for (uint32_t left = (1u << samples) - 1, sorted; left; left ^= sorted) {
         const int first = samples == 1 ? 0 : first_bit(left);
-        list = sort_layers(order_by(lists, layer_depths(lists, first)), list);
+        list = sort_layers(work->job, layer_depths(lists, first), list);
         sorted = 1u << first;
         for (int s = first + 1; s < samples; s++)
             sorted |= (uint32_t)(left >> s & 1 && is_back_to_front(lists, list, s)) << s;
@@ -160,7 +160,7 @@ INLINE uint32_t split_off_turn(const LayerLists *lists, uint32_t list) {
 
 INLINE void draw_turns(Blending *work, uint32_t list, PixelSamples *held) {
     const LayerLists *lists = &work->job->lists;
-    for (list = sort_layers(order_by(lists, lists->turns), list); list;) {
+    for (list = sort_layers(work->job, lists->turns, list); list;) {
         const uint32_t rest = split_off_turn(lists, list);
         const Turn *turn = &work->frame->layers.turns[lists->turns[list]];
         if (turn->is_ordered)

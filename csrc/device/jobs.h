@@ -50,8 +50,9 @@ typedef struct {
 typedef struct {
     Scissor scissor;
     uint32_t stage;
-    uint32_t capacity; /* of the arrays */
-    uint64_t *count;   /* if this reaches the capacity, the lists are incomplete */
+    uint32_t capacity;     /* of the arrays */
+    uint64_t *count;       /* if this reaches the capacity, the lists are incomplete */
+    uint64_t most_counted; /* past this, counting is given up too */
     uint32_t *heads, *next;
     int32_t *triangles;
     uint32_t *turns;  /* with FEATURE_ORDERED */

@@ -34,6 +34,17 @@ INLINE uint32_t add_layer(const LayerLists *lists, Thread pixel) {
     return (uint32_t)layer;
 }
 
+/* A listing that has long since overflowed stops, or it could run for minutes. */
+INLINE bool is_given_up(const LayerLists *lists) {
+    return USES(FEATURE_LAYERS) && *(volatile uint64_t *)lists->count > lists->most_counted;
+}
+
+/* One pixel can be thousands of layers deep, so its thread counts its steps, and listens for
+ * Ctrl-C now and then. */
+INLINE bool is_abandoned(const PixelJob *job, uint32_t *steps) {
+    return ++*steps % 64 == 0 && *(const volatile uint32_t *)job->is_cancelled;
+}
+
 /* Lists are sorted by one of their arrays, and then by triangle. */
 typedef struct {
     uint32_t *next;
@@ -66,23 +77,22 @@ INLINE uint32_t merge_layers(LayerOrder order, uint32_t a, uint32_t b) {
     return head;
 }
 
-/* A merge sort, in which runs[k] waits with 2^k fragments while bit k of the count is set. */
-static OUT_OF_LINE uint32_t sort_layers(LayerOrder order, uint32_t list) {
+/* A merge sort, in which runs[k] waits with 2^k fragments while bit k of the count is set. It
+ * returns an empty list if it is abandoned. */
+static OUT_OF_LINE uint32_t sort_layers(const PixelJob *job, const uint32_t *keys, uint32_t list) {
+    const LayerOrder order = order_by(&job->lists, keys);
     uint32_t runs[32], count = 0;
-    for (; list; count++) {
+    while (list) {
         uint32_t run = list, level = 0;
         list = order.next[run];
         order.next[run] = 0;
         for (; count >> level & 1; level++)
             run = merge_layers(order, runs[level], run);
         runs[level] = run;
+        if (is_abandoned(job, &count))
+            return 0;
     }
     for (; count; count &= count - 1)
         list = list ? merge_layers(order, runs[first_bit(count)], list) : runs[first_bit(count)];
     return list;
-}
-
-/* One pixel can be thousands of layers deep, so its thread listens for Ctrl-C now and then. */
-INLINE bool is_abandoned(const PixelJob *job, uint32_t *steps) {
-    return ++*steps % 64 == 0 && *(const volatile uint32_t *)job->is_cancelled;
 }

@@ -39,7 +39,8 @@ INLINE void draw_region(const RasterJob *job, const QueuedTriangle *queued, uint
 }
 
 static OUT_OF_LINE void draw_unqueued(const RasterJob *job, QueuedTriangle triangle) {
-    for (uint32_t region = 0; region < region_count(&triangle.t); region++)
+    for (uint32_t region = 0; region < region_count(&triangle.t) && !is_given_up(&job->lists);
+         region++)
         draw_region(job, &triangle, region, 0, 1, 1);
 }
 
@@ -132,7 +133,8 @@ INLINE void draw_faces(const RasterJob *job, Thread thread) {
 INLINE void draw_regions(const RasterJob *job, Thread thread) {
     const RegionQueue *queue = &job->queue;
     const uint64_t counts = queued_counts(queue);
-    for (uint32_t k = thread.x / WARP_SIZE; k < regions_in(counts); k += job->region_warps) {
+    for (uint32_t k = thread.x / WARP_SIZE; k < regions_in(counts) && !is_given_up(&job->lists);
+         k += job->region_warps) {
         const uint32_t slot = region_owner(queue, counts, k);
         const QueuedTriangle queued = queue->triangles[slot];
         draw_region(job, &queued, k - queue->first_regions[slot], thread.x % WARP_SIZE,

@@ -8,7 +8,7 @@ from lightpass._engine.cuda import compiler
 from lightpass._engine.cuda.emitter import emit
 
 EVERY_FEATURE = 2047 | 1 << 13
-LAYERS = 2048
+LAYERS, ORDERED = 2048, 4096
 KERNELS = ("draw_faces", "draw_regions", "describe_pixels")
 
 
@@ -25,7 +25,7 @@ def test_each_other_kernel_compiles_with_every_feature(name):
 
 @pytest.mark.parametrize("name", ["draw_regions", "copy_grabs", "copy_depths"])
 def test_so_do_those_for_layers(name):
-    code, _ = compiled(name, EVERY_FEATURE | LAYERS, "sm_75")
+    code, _ = compiled(name, EVERY_FEATURE | LAYERS | ORDERED, "sm_75")
     assert code.startswith(b"\x7fELF")
 
 
@@ -35,6 +35,11 @@ def test_a_fragment_stays_in_registers(name, most, monkeypatch):
     monkeypatch.setattr(compiler, "_blocks", lambda name, features: 1)  # so that little is spilt
     _, log = compiled(name, EVERY_FEATURE | LAYERS)
     assert int(re.search(r"(\d+) bytes stack frame", log)[1]) <= most
+
+
+def test_ordered_passes_compile():
+    code, _ = compiled("blend_pixels", LAYERS | ORDERED, "sm_75")
+    assert code.startswith(b"\x7fELF")
 
 
 def test_an_unknown_gpu_is_named():
