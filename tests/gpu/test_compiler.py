@@ -8,6 +8,7 @@ from lightpass._engine.cuda import compiler
 from lightpass._engine.cuda.emitter import emit
 
 EVERY_FEATURE = 2047 | 1 << 13
+BLENDED_PHONG = 1 | 64 | 1024  # with multisampling
 LAYERS, ORDERED = 2048, 4096
 KERNELS = ("draw_faces", "draw_regions", "describe_pixels")
 
@@ -29,11 +30,14 @@ def test_so_do_those_for_layers(name):
     assert code.startswith(b"\x7fELF")
 
 
-@pytest.mark.parametrize(("name", "most"), [("shade_pixels", 256), ("blend_pixels", 640)])
-def test_a_fragment_stays_in_registers(name, most, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "features", "most"),
+    [("shade_pixels", EVERY_FEATURE, 256), ("blend_pixels", BLENDED_PHONG, 448)],
+)
+def test_a_fragment_stays_in_registers(name, features, most, monkeypatch):
     """One index that the compiler cannot fold would move all of its 1,000 bytes to the stack."""
     monkeypatch.setattr(compiler, "_blocks", lambda name, features: 1)  # so that little is spilt
-    _, log = compiled(name, EVERY_FEATURE | LAYERS)
+    _, log = compiled(name, features | LAYERS)
     assert int(re.search(r"(\d+) bytes stack frame", log)[1]) <= most
 
 
