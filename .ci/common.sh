@@ -56,7 +56,8 @@ conda_python() {
     micromamba create --quiet --yes --channel conda-forge --platform "$1" --prefix "$3" "${@:4}" "python=$2"
 }
 
-# foreign_pip VERB VERSION PLATFORM ARGUMENT...: has pip fetch wheels for another Python.
-foreign_pip() {
-    python -m pip "$1" --quiet --only-binary :all: --python-version "$2" --platform "$3" "${@:4}"
+# unpack_wheels VERSION PLATFORM FOLDER REQUIREMENT...: installs libraries for another Python.
+unpack_wheels() {
+    python -m pip install --quiet --no-compile --no-warn-conflicts --only-binary :all: \
+        --python-version "$1" --platform "$2" --target "$3" "${@:4}"
 }

@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 work=$SCRATCH/macos
 rm -rf "$work"
 CONDA_OVERRIDE_OSX=11.0 conda_python osx-arm64 "$OLDEST_PYTHON" "$work/python" --no-deps
-foreign_pip install "$OLDEST_PYTHON" macosx_14_0_arm64 --no-compile --target "$work/headers" numpy
+unpack_wheels "$OLDEST_PYTHON" macosx_14_0_arm64 "$work/headers" numpy
 
 headers="-isystem $work/python/include/python$OLDEST_PYTHON -isystem $work/headers/numpy/_core/include"
 CC=zig CFLAGS="-Werror $headers" build_wheel macosx-10.15-universal2 "$work/dist"

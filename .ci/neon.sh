@@ -4,7 +4,7 @@ source "$(dirname "$0")/common.sh"
 work=$SCRATCH/arm64
 rm -rf "$work"
 conda_python linux-aarch64 "$NEWEST_PYTHON" "$work/python"
-foreign_pip install "$NEWEST_PYTHON" manylinux_2_28_aarch64 --no-compile --target "$work/site" numpy lark pcpp
+unpack_wheels "$NEWEST_PYTHON" manylinux_2_28_aarch64 "$work/site" numpy lark pcpp
 
 headers="-isystem $work/python/include/python$NEWEST_PYTHON -isystem $work/site/numpy/_core/include"
 _PYTHON_HOST_PLATFORM=linux-aarch64 CC="ccache aarch64-linux-gnu-gcc" CFLAGS="-Werror $headers" build_variant neon

@@ -8,7 +8,7 @@ unset PYTHONPATH
 
 step "the wheel"
 conda_python win-64 "$OLDEST_PYTHON" "$work/python"
-foreign_pip install "$OLDEST_PYTHON" win_amd64 --no-compile --target "$work/headers" numpy
+unpack_wheels "$OLDEST_PYTHON" win_amd64 "$work/headers" numpy
 CFLAGS="-Werror -isystem $work/python/include -isystem $work/headers/numpy/_core/include" \
     LDFLAGS="-L$work/python/libs" build_wheel win-amd64 "$work/dist"
 wheel=$(echo "$work"/dist/*-abi3-win_amd64.whl)
@@ -16,7 +16,7 @@ wheel=$(echo "$work"/dist/*-abi3-win_amd64.whl)
 step "installing it"
 # Wine is slow with files, so the libraries are unpacked from outside. There pip reads markers for
 # Linux, so those that only Windows needs are named.
-foreign_pip install "$OLDEST_PYTHON" win_amd64 --no-compile --target "$work/python/Lib/site-packages" \
+unpack_wheels "$OLDEST_PYTHON" win_amd64 "$work/python/Lib/site-packages" \
     "$wheel[test,store]" colorama tzdata
 
 # Wine's C runtime lacks crealf, without which NumPy aborts. So Microsoft's is taken from conda.
