@@ -256,8 +256,6 @@ def test_components_can_be_written_in_many_ways(ball):
 
 @pytest.mark.parametrize("name", ["inner", "vecdot"])
 def test_numpys_other_dot_products(ball, name):
-    if not hasattr(np, name):
-        pytest.skip("needs NumPy 2")
     product, matrix = getattr(np, name), np.arange(9.0).reshape(3, 3)
     options = {"axis": -1, "keepdims": True} if name == "vecdot" else {}
     scene, (surface, light) = ball

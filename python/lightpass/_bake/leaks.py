@@ -5,6 +5,7 @@ sides and can suit only one. The darker side gets it: a glow in a dark room is p
 little more shade at the foot of a wall is not.
 """
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -112,8 +113,12 @@ def _own_side(
 def dilated(image: NDArray[Any]) -> NDArray[Any]:
     """Return the maximum of each 3x3 block."""
     padded = np.pad(image, 1, mode="edge")
-    rows = np.maximum(np.maximum(padded[:-2], padded[1:-1]), padded[2:])
-    return np.asarray(np.maximum(np.maximum(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]))
+    rows = _greatest(padded[:-2], padded[1:-1], padded[2:])
+    return _greatest(rows[:, :-2], rows[:, 1:-1], rows[:, 2:])
+
+
+def _greatest(*arrays: NDArray[Any]) -> NDArray[Any]:
+    return reduce(np.maximum, arrays)
 
 
 def _neighbors(texels: NDArray[np.intp], shape: tuple[int, ...]) -> NDArray[np.intp]:

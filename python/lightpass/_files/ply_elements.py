@@ -111,7 +111,7 @@ def _text_tables(
         if element.count >= len(lines):
             raise element.truncated()
         table = _table(doubles, element, lines[: element.count], lines[1 : element.count + 1])
-        length = (lines[element.count] - lines[0]) // _DOUBLE.itemsize
+        length = int(lines[element.count] - lines[0]) // _DOUBLE.itemsize
         yield _without_misread(table, length, omitted)
         lines = lines[element.count :]
 

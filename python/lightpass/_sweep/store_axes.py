@@ -39,7 +39,7 @@ class Placement(NamedTuple):
     def gather(self, stored: NDArray[Any]) -> NDArray[Any]:
         """Return one value for each point of the sweep: 0 where the store has yet to grow."""
         missing = [(0, size - held) for size, held in zip(self.shape, stored.shape, strict=True)]
-        return np.pad(stored, missing)[np.ix_(*self.indices)].reshape(-1)
+        return np.ravel(np.pad(stored, missing)[np.ix_(*self.indices)])
 
 
 def plain_coords(points: Points) -> Coords:

@@ -16,7 +16,7 @@ _PATHS = (
     "34 13 11 30 51 53 34 15 07 18 39 58 67 55 34",
     "19 38 56 63 51 30 11 03 15 36 55 63",
 )
-_POINTS = [np.array([(int(x), int(y)) for x, y in path.split()], float) for path in _PATHS]
+_POINTS = [np.array([[*map(int, point)] for point in path.split()], float) for path in _PATHS]
 _STROKES = [np.stack([points[:-1], points[1:]], axis=1) for points in _POINTS]
 _MIDDLE, _UNITS = (3, 4.5), (10.5, 9)
 

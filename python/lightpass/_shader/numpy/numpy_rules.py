@@ -247,6 +247,8 @@ RULES.update({
     np.dot: _dot,
     np.matmul: _dot,
     np.inner: _inner,
+    np.vecdot: _vecdot,
+    np.linalg.vecdot: _vecdot,
     np.cross: _cross,
     np.stack: _stack,
     np.hstack: join,
@@ -256,5 +258,3 @@ RULES.update({
     np.zeros_like: lambda a, dtype=None: _full_like(a, 0),
     np.ones_like: lambda a, dtype=None: _full_like(a, 1),
 })  # fmt: skip
-if hasattr(np, "vecdot"):  # new in NumPy 2
-    RULES.update({np.vecdot: _vecdot, np.linalg.vecdot: _vecdot})
