@@ -112,6 +112,12 @@ def test_the_chart_has_a_cell_for_each_object_and_light():
     assert "last pixel light, shared with the tier below" in page.text
 
 
+def test_the_debugger_shows_its_shadow_maps_first():
+    page = Page(showroom(lights=lp.directional_light(shadows=True)).debug())
+    assert "2 draw calls into 1 shadow map" in page.text
+    assert len(page.pictures) == 1 + 3
+
+
 def test_the_debugger_and_the_comparison_show_their_pictures():
     debugger, comparison = showroom().debug(), showroom().compare_per_pixel()
     assert_array_equal(Page(debugger).pictures, [debugger.image(step) for step in range(12)])

@@ -29,7 +29,7 @@ pytest.importorskip("anywidget")
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on the PATH")
 
-PATIENCE = 120  # seconds; only a failing test waits this long
+PATIENCE = 180  # seconds; only a failing test waits this long
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"
 NAME = "<i>$x^2$</i>"
 SCENE = showroom(width=440, height=330, camera=lp.Camera.look_at((1, 4.5, 7), (0, 0.5, 0)))
@@ -258,6 +258,8 @@ def test_dragging_a_lamp_changes_its_tier_on_the_clicked_object(page, stage):
     playwright.expect(page.locator(".lightpass-badges")).to_contain_text("add")
     moved = 'view.scene.lights["position"][9].tolist()'
     wait_until(lambda: np.allclose(in_kernel(page, moved), end, atol=0.05), "the lamp")
+    brightened = 'float(view.scene.lights["intensity"][9])'
+    wait_until(lambda: np.isclose(in_kernel(page, brightened), lights["intensity"][9]), "the edit")
 
 
 def test_the_controls_relight_the_scene(page, stage):

@@ -11,6 +11,7 @@ import lightpass as lp
 from lightpass._cli import main
 from lightpass._demo import demo_scene
 from lightpass._display.gizmos.layout import lay_out
+from support.gpus import OnEmulator
 
 SIZE = {"width": 161, "height": 121}
 MIDDLE = np.array([80, 60])
@@ -127,6 +128,11 @@ def test_extreme_lights_draw_without_a_warning(camera):
     with np.errstate(all="raise", under="ignore"):
         image = lp.Scene([], lights, camera, width=9, height=1).render(gizmos=True, dtype="f4")
     assert np.isfinite(image).all()
+
+
+def test_an_array_on_a_gpu_is_refused():
+    with pytest.raises(ValueError, match="gizmos are drawn on the CPU"):
+        stage().render(gizmos=True, out=OnEmulator(np.zeros((121, 161, 3), np.uint8)))
 
 
 def test_a_scene_without_lights_is_unchanged_and_the_option_is_checked():

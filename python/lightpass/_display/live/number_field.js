@@ -62,6 +62,7 @@ function render({ model, el }) {
       if (!Number.isFinite(box.valueAsNumber)) return show();
       send(isList ? numbers().with(k, box.valueAsNumber) : box.valueAsNumber);
     };
+    box.onkeyup = ({ key }) => key === "Enter" && box.onchange(); // JupyterLab stops the change
   });
 
   el.classList.add("lightpass-number");
