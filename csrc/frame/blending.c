@@ -156,11 +156,11 @@ static void blend_whole(Blender *blender, int32_t face) {
     Shading *shading = &blender->painter->shading;
     Fragments *f = &shading->fragments;
     const Patch patch = *blender->patch;
-    UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
-        store_int(f->pixel + (size_t)v * LANES, patch_pixels(&patch, v));
+    list_patch_pixels(&patch, (vint *)f->pixel);
+    for (int v = 0; v < PATCH_VECTORS; v++)
         store_int(f->face + (size_t)v * LANES, splat_int(face));
-    }
     fragments_close(f, BATCH_SIZE);
+    f->is_rectangle = true;
     forward_shade(shading);
     if (patch.samples == 1 && !patch.alphas) /* the usual case gets a loop without branches */
         for (int v = 0; v < PATCH_VECTORS; v++)

@@ -2,12 +2,15 @@
 
 INLINE void measure_coverage_as(const Patch *patch, int samples, PatchCoverage *coverage) {
     vint least = splat_int(NO_TRIANGLE), most = splat_int(0), differences = splat_int(0);
-    UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
-        for (int s = 0; s < samples; s++) {
-            vint triangles = patch->planes[s].triangle[patch_to_tile(patch, v)];
-            least = imin(least, triangles);
-            most = imax(most, triangles);
-            differences |= triangles ^ patch->planes[0].triangle[patch_to_tile(patch, v)];
+    for (int s = 0; s < samples; s++) {
+        for (int row = 0; row < PATCH_BLOCKS; row++) {
+            const vint *triangles = triangles_in_row(patch, s, row),
+                       *first = triangles_in_row(patch, 0, row);
+            UNROLLED for (int k = 0; k < PATCH_ROW_VECTORS; k++) {
+                least = imin(least, triangles[k]);
+                most = imax(most, triangles[k]);
+                differences |= triangles[k] ^ first[k];
+            }
         }
     }
     coverage->first_triangle = lowest_int(least);
@@ -84,6 +87,8 @@ INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange
                             FragmentShader *shader, int choice) {
     const Patch patch = *shared;
     vint later = splat_int(NO_TRIANGLE);
+    vint pixels[PATCH_VECTORS];
+    list_patch_pixels(&patch, pixels);
     for (int v = 0; v < PATCH_VECTORS; v++) {
         const int vector = patch_to_tile(&patch, v);
         uint32_t taken[MAX_SAMPLES] = {0};
@@ -98,8 +103,7 @@ INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange
                 continue;
             if (samples > 1 && batch_is_full(painter))
                 paint_batch(painter, &patch, samples, shader, choice);
-            Span *span = append_fragments(painter, v, lanes, patch_pixels(&patch, v),
-                                          triangles - range.first);
+            Span *span = append_fragments(painter, v, lanes, pixels[v], triangles - range.first);
             for (int t = 0; samples > 1 && t < samples; t++) {
                 span->covered[t] =
                     (uint16_t)(lanes &
@@ -115,16 +119,17 @@ INLINE int32_t paint_object(Painter *painter, const Patch *shared, TriangleRange
 }
 
 /* Most patches lie within one object, and need no packing. */
-static void paint_whole(Painter *painter, Patch *patch, int32_t first_triangle,
+static void paint_whole(Painter *painter, Patch *patch, int32_t first_triangle, bool is_one_face,
                         FragmentShader *shader, int choice) {
     Fragments *f = &painter->shading.fragments;
     const Patch place = *patch;
-    UNROLLED for (int v = 0; v < PATCH_VECTORS; v++) {
-        store_int(f->pixel + (size_t)v * LANES, patch_pixels(&place, v));
-        store_int(f->face + (size_t)v * LANES,
-                  place.planes[0].triangle[patch_to_tile(&place, v)] - first_triangle);
-    }
+    list_patch_pixels(&place, (vint *)f->pixel);
+    vint *faces = (vint *)f->face;
+    for (int row = 0; row < PATCH_BLOCKS; row++)
+        UNROLLED for (int k = 0; k < PATCH_ROW_VECTORS; k++) *faces++ =
+            triangles_in_row(&place, 0, row)[k] - first_triangle;
     fragments_close(f, BATCH_SIZE);
+    f->is_rectangle = is_one_face;
     shader(painter, choice);
     patch->colors = f->color;
     for (int v = 0; place.alphas && v < PATCH_VECTORS; v++)
@@ -138,7 +143,8 @@ void paint_patch(Painter *painter, Patch *patch, const PatchCoverage *coverage,
         if (patch->samples > 1) {
             next = paint_object(painter, patch, range, patch->samples, shader, choice);
         } else if (next == coverage->first_triangle && coverage->last_triangle < range.end) {
-            paint_whole(painter, patch, range.first, shader, choice);
+            paint_whole(painter, patch, range.first, next == coverage->last_triangle, shader,
+                        choice);
             return;
         } else {
             next = paint_object(painter, patch, range, 1, shader, choice);

@@ -47,6 +47,19 @@ INLINE bool in_same_patch(unsigned vector, unsigned other) {
     return (vector | within_patch) == (other | within_patch);
 }
 
+/* A patch's vectors are consecutive within each row of its blocks. */
+INLINE const vint *triangles_in_row(const Patch *patch, int sample, int row) {
+    return &patch->planes[sample].triangle[patch->first_vector + block_vector(0, row)];
+}
+
+/* Lists all of a patch's pixels, in the order of its vectors. */
+INLINE void list_patch_pixels(const Patch *patch, vint *restrict out) {
+    const int32_t corner = patch->y << 16 | patch->x;
+    for (int row = 0; row < PATCH_BLOCKS; row++)
+        UNROLLED for (int k = 0; k < PATCH_ROW_VECTORS; k++) *out++ =
+            vector_pixels(k, PATCH_BLOCKS) + (corner + (row * BLOCK_SIZE << 16));
+}
+
 INLINE vint patch_pixels(const Patch *patch, unsigned vector) {
     return vector_pixels(vector, PATCH_BLOCKS) + (patch->y << 16 | patch->x);
 }

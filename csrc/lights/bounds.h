@@ -13,15 +13,13 @@ typedef struct {
 
 BatchBounds batch_bounds(const vfloat3 *points, int vectors) PER_ISA(batch_bounds);
 
-INLINE float dot_floats(const float a[3], const float b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
+INLINE float squared_length(const float v[3]) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
 
 /* At least the angle, seen from the origin, between a box's centre and any point of it. If the box
  * may hold the origin, it is infinite or NaN. */
 INLINE float angular_radius(const BatchBounds *bounds) {
-    const float radius_2 = dot_floats(bounds->extent, bounds->extent);
-    return sqrtf(radius_2 / (dot_floats(bounds->center, bounds->center) - radius_2));
+    const float radius_2 = squared_length(bounds->extent);
+    return sqrtf(radius_2 / (squared_length(bounds->center) - radius_2));
 }
 
 typedef struct {
@@ -37,11 +35,12 @@ INLINE Cone widened_cone(vfloat3 axis, float cosine, float angle) {
         {LANE(axis.x, 0), LANE(axis.y, 0), LANE(axis.z, 0)}, cosine, sqrtf(1 - cosine * cosine)};
 }
 
-/* Whether a sphere, so far from the cone's apex, lies wholly outside it. NaN never does. */
-INLINE bool cone_misses(const Cone *cone, const float offset[3], float radius_2) {
-    const float along = dot_floats(offset, cone->axis);
-    const float square = dot_floats(offset, offset) * (cone->cosine > 0 ? 0.9999f : 1.0001f);
-    const float outside = sqrtf(MAX(square - along * along, 0)) * cone->cosine - along * cone->sine;
-    const float scale_2 = cone->cosine * cone->cosine + cone->sine * cone->sine;
-    return outside > 0 && outside * outside > radius_2 * scale_2 * 1.001f;
+/* Whether spheres, so far from the cone's apex, lie wholly outside it. NaN never does. */
+INLINE vmask cone_misses(const Cone *cone, vfloat3 offset, vfloat radius_2) {
+    const float cosine = cone->cosine, sine = cone->sine;
+    const vfloat along = dot(offset, splat3(cone->axis));
+    const vfloat square = dot(offset, offset) * (cosine > 0 ? 0.9999f : 1.0001f);
+    const vfloat outside = vsqrt(positive_part(square - along * along)) * cosine - along * sine;
+    return less(splat(0), outside) &
+           less(radius_2 * ((cosine * cosine + sine * sine) * 1.001f), outside * outside);
 }

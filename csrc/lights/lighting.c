@@ -1,5 +1,7 @@
 #include "lights/lighting.h"
 
+#include <float.h>
+
 #include "scene/shader.h"
 #include "shade/surface.h"
 
@@ -72,12 +74,18 @@ static void add_pixel_light(const Lighting *lighting, const Box *bounds, ObjectL
     const uint32_t lane = plan->pixel_light_count++ % LANES;
     if (lane == 0)
         *spheres = (LightSpheres){0};
-    set_lane(&spheres->center, lane, placed->position);
-    /* Widened by more than the falloff's rounding. A directional light's range is infinite. */
-    spheres->radius_squared[lane] = placed->source->range * placed->source->range * 1.0001f;
+    const Light *source = placed->source;
+    if (source->type == LIGHT_DIRECTIONAL) {
+        const float toward[3] = {-source->forward[0], -source->forward[1], -source->forward[2]};
+        set_lane(&spheres->center, lane, toward);
+        spheres->radius_squared[lane] = INFINITY;
+    } else { /* widened by more than the falloff's rounding */
+        set_lane(&spheres->center, lane, placed->position);
+        spheres->radius_squared[lane] = MIN(source->range * source->range * 1.0001f, FLT_MAX);
+    }
     spheres->index[lane] = (int32_t)light;
     plan->last_share = share;
-    plan->culls_lights = plan->culls_lights || may_miss_part(placed->source, bounds);
+    plan->culls_lights = plan->culls_lights || may_miss_part(source, bounds);
     plan->needs |= placed->shadow ? NEED_FACE_NORMAL | NEED_ANCHORS : 0;
 }
 

@@ -20,16 +20,25 @@ BatchBounds batch_bounds(const vfloat3 *points, int vectors) {
     return bounds;
 }
 
+BatchBounds fragment_bounds(const Fragments *f) {
+    if (IS_ONE_FRAGMENT || !f->has_corners)
+        return batch_bounds(f->position, vector_count(f));
+    BatchBounds bounds = batch_bounds(&f->corner_positions, 1);
+    const float farthest =
+        sqrtf(squared_length(bounds.center)) + sqrtf(squared_length(bounds.extent));
+    for (int axis = 0; axis < 3; axis++)
+        bounds.extent[axis] += farthest * CORNER_ERROR;
+    return bounds;
+}
+
 /* Against the sphere around the bounds. A cookie fills the square around the cone. */
 static bool spot_misses(const PlacedLight *placed, const BatchBounds *bounds) {
     const Light *light = placed->source;
-    Cone cone = {.cosine = 1, .sine = light->cone_tangent * (placed->cookie ? 1.42f : 1.001f)};
-    float offset[3];
-    for (int axis = 0; axis < 3; axis++) {
-        cone.axis[axis] = light->forward[axis];
-        offset[axis] = bounds->center[axis] - placed->position[axis];
-    }
-    return cone_misses(&cone, offset, dot_floats(bounds->extent, bounds->extent));
+    const float *axis = light->forward;
+    const Cone cone = {
+        {axis[0], axis[1], axis[2]}, 1, light->cone_tangent * (placed->cookie ? 1.42f : 1.001f)};
+    return all(cone_misses(&cone, sub3(splat3(bounds->center), splat3(placed->position)),
+                           splat(squared_length(bounds->extent))));
 }
 
 /* A point in the light's own frame: right, up and forward. */

@@ -45,7 +45,11 @@ typedef struct {
     const LightMasks *masks;
 } PixelLight;
 
-/* Lights, one per lane, as the spheres that they can reach. */
+/* Around the fragments' positions. */
+BatchBounds fragment_bounds(const Fragments *f) PER_ISA(fragment_bounds);
+
+/* Lights, one per lane, as the spheres that they can reach. Only a directional one has an infinite
+ * radius, and its centre is the direction toward it. */
 typedef struct {
     vfloat3 center;
     vfloat radius_squared;
@@ -56,6 +60,16 @@ INLINE vmask spheres_reach(const LightSpheres *spheres, const BatchBounds *bound
     vfloat3 gap = positive_part3(
         sub3(abs3(sub3(spheres->center, splat3(bounds->center))), splat3(bounds->extent)));
     return less_equal(dot(gap, gap), spheres->radius_squared);
+}
+
+/* Whether the direction toward each lies outside a cone, from everywhere within the bounds. */
+INLINE vmask lights_are_outside(const LightSpheres *lights, const Cone *cone,
+                                const BatchBounds *bounds) {
+    const vmask is_near = less(lights->radius_squared, splat(INFINITY));
+    const vfloat3 offset =
+        choose3(is_near, sub3(lights->center, splat3(bounds->center)), lights->center);
+    return cone_misses(cone, offset,
+                       choose(is_near, splat(squared_length(bounds->extent)), splat(0)));
 }
 
 /* Works out the light's cone and cookie at some points. Returns false if it adds nothing there. */
@@ -113,16 +127,6 @@ INLINE Incident incident_light(const PixelLight *light, const vfloat3 *positions
 
 INLINE vfloat3 incident_direction(const Incident *in) {
     return scale3(in->offset, in->inverse_distance);
-}
-
-/* Whether the direction toward the light lies outside a cone, from everywhere within the bounds. */
-INLINE bool light_is_outside(const PixelLight *light, const Cone *cone, const BatchBounds *bounds) {
-    if (light->is_directional)
-        return cone_misses(cone, light->place, 0);
-    float offset[3];
-    for (int axis = 0; axis < 3; axis++)
-        offset[axis] = light->place[axis] - bounds->center[axis];
-    return cone_misses(cone, offset, dot_floats(bounds->extent, bounds->extent));
 }
 
 INLINE bool has_masks(const PixelLight *light) {

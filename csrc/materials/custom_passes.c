@@ -76,8 +76,11 @@ void custom_base_pass(Shading *s) {
 INLINE bool find_incidence(Shading *restrict s, PixelLight light, int vectors) {
     ProgramScratch *c = s->fragments.programs;
     vfloat most = splat(0);
+    vfloat inverse_distances[BATCH_VECTORS];
+    find_inverse_distances(&light, s->fragments.position, vectors, inverse_distances);
     for (int v = 0; v < vectors; v++) {
-        Incident in = incident_light(&light, s->fragments.position, v);
+        Incident in = incident_from(&light, s->fragments.position, v,
+                                    light.is_directional ? splat(1) : inverse_distances[v]);
         c->to_light[v] = incident_direction(&in);
         c->reach[v] = in.reach;
         most = vmax(in.reach, most);

@@ -1,5 +1,6 @@
 #include "materials/forward.h"
 
+#include "scene/program.h"
 #include "shade/fog.h"
 #include "shade/interpolate.h"
 #include "shade/sampling.h"
@@ -53,7 +54,7 @@ void forward_gather_indirect(Shading *s) {
 }
 
 INLINE void add_pixel_light(Shading *s, const PlacedLight *placed, float share,
-                            const BatchBounds *bounds) {
+                            const BatchBounds *bounds, bool may_shine) {
     const Fragments *f = &s->fragments;
     PixelLight light;
     if (!pixel_light_prepare(placed, share, f->position, vector_count(f), bounds, &s->masks,
@@ -64,7 +65,7 @@ INLINE void add_pixel_light(Shading *s, const PlacedLight *placed, float share,
         light.has_shadow = true;
     }
     if (is_phong(s))
-        phong_add_light(s, &light, bounds);
+        phong_add_light(s, &light, may_shine);
     else if (is_standard(s))
         standard_add_light(s, &light);
     else if (is_custom(s))
@@ -75,15 +76,19 @@ static void add_pixel_lights(Shading *s, const BatchBounds *bounds) {
     const ObjectLighting *plan = s->plan;
     const uint32_t count = plan->pixel_light_count;
     for (uint32_t first = 0; first < count; first += LANES) {
-        vmask near = first_lanes(count - first);
+        const LightSpheres *lights = &plan->pixel_lights[first / LANES];
+        uint32_t left = mask_bits(first_lanes(count - first));
         if (plan->culls_lights)
-            near &= spheres_reach(&plan->pixel_lights[first / LANES], bounds);
-        for (uint32_t left = mask_bits(near); left; left &= left - 1) {
+            left &= mask_bits(spheres_reach(lights, bounds));
+        const uint32_t shining =
+            left && is_phong(s) ? phong_cull_lights(s, lights, bounds, &left) : 0;
+        for (; left; left &= left - 1) {
             if (UNLIKELY(shading_is_abandoned(s)))
                 return;
             uint32_t place = first + first_lane(left);
             add_pixel_light(s, &s->lighting->lights[pixel_light_at(plan, place)],
-                            place + 1 == count ? plan->last_share : 1, bounds);
+                            place + 1 == count ? plan->last_share : 1, bounds,
+                            shining >> first_lane(left) & 1);
         }
     }
 }
@@ -92,8 +97,7 @@ static void light_surface(Shading *s) {
     Fragments *f = &s->fragments;
     assert(fragments_have(f, NEED_NORMAL));
     const bool is_bounded = s->plan->culls_lights || (is_phong(s) && phong_culls_terms(s));
-    const BatchBounds bounds =
-        is_bounded ? batch_bounds(f->position, vector_count(f)) : (BatchBounds){0};
+    const BatchBounds bounds = is_bounded ? fragment_bounds(f) : (BatchBounds){0};
     surface_apply_normal_map(f);
     forward_gather_indirect(s);
     if (is_phong(s))
@@ -139,10 +143,22 @@ static void apply_fog(Shading *s) {
     }
 }
 
+INLINE bool program_interpolates(const Program *program) {
+    return USES(FEATURE_CUSTOM) && program && program->neighbours_read;
+}
+
+/* Whether nothing but the position and the normal is interpolated. */
+static bool is_bare(const Shading *s) {
+    const Material *material = s->material;
+    return !IS_ONE_FRAGMENT && s->plan->needs == NEED_NORMAL && !s->plan->demoted &&
+           !s->fragments.mesh->attributes[ATTRIBUTE_COLOR] && !material->alpha_program &&
+           !program_interpolates(material->base) && !program_interpolates(material->lighting);
+}
+
 void forward_shade_surface(Shading *s) {
     Fragments *f = &s->fragments;
     const Material *material = s->material;
-    interpolate_geometry(f, s->plan->needs);
+    interpolate_geometry(f, s->plan->needs | (is_bare(s) ? NEED_NO_BARYCENTRICS : 0));
     surface_albedo(f);
     if (USES(FEATURE_ALPHA_PROGRAMS) && material->alpha_program)
         programs_replace_alpha(f);

@@ -42,8 +42,10 @@ INLINE bool phong_culls_terms(const Shading *s) {
     return !IS_ONE_FRAGMENT && s->plan->pixel_light_count > 0;
 }
 void phong_base_pass(Shading *s, const BatchBounds *bounds) PER_ISA(phong_base_pass);
-void phong_add_light(Shading *s, const PixelLight *light, const BatchBounds *bounds)
-    PER_ISA(phong_add_light);
+/* Drops from `near` the lights that add nothing, and returns those that may add a highlight. */
+uint32_t phong_cull_lights(const Shading *s, const LightSpheres *lights, const BatchBounds *bounds,
+                           uint32_t *near) PER_ISA(phong_cull_lights);
+void phong_add_light(Shading *s, const PixelLight *light, bool may_shine) PER_ISA(phong_add_light);
 void phong_finish(Shading *s) PER_ISA(phong_finish);
 
 void standard_base_pass(Shading *s) PER_ISA(standard_base_pass);

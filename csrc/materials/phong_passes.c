@@ -47,6 +47,17 @@ void phong_base_pass(Shading *s, const BatchBounds *bounds) {
         find_lobes(s);
 }
 
+uint32_t phong_cull_lights(const Shading *s, const LightSpheres *lights, const BatchBounds *bounds,
+                           uint32_t *near) {
+    uint32_t shining = shows_highlights(s) ? *near : 0;
+    if (!phong_culls_terms(s))
+        return shining;
+    shining &= ~mask_bits(lights_are_outside(lights, &s->phong.shining, bounds));
+    if (!s->material->half_lambert)
+        *near &= shining | ~mask_bits(lights_are_outside(lights, &s->phong.lit, bounds));
+    return shining;
+}
+
 /* Returns the vectors that have a highlight, most having none. */
 INLINE VectorSet add_diffuse(Shading *restrict s, PixelLight light, Highlight highlight,
                              bool wraps) {
@@ -94,7 +105,8 @@ INLINE void add_highlights(Shading *restrict s, const PixelLight *light, VectorS
 
 /* The usual kinds of light get loops of their own. */
 INLINE VectorSet add_diffuse_as(Shading *s, const PixelLight *light, Highlight highlight) {
-    const bool wraps = s->material->half_lambert, is_plain = !wraps && !has_masks(light);
+    const bool wraps = s->material->half_lambert,
+               is_plain = !IS_ONE_FRAGMENT && !wraps && !has_masks(light);
     if (is_plain && light->is_directional)
         return add_diffuse(s, plain_light(light, true, FALLOFF_LINEAR), highlight, false);
     if (is_plain && light->falloff == FALLOFF_LINEAR)
@@ -102,17 +114,14 @@ INLINE VectorSet add_diffuse_as(Shading *s, const PixelLight *light, Highlight h
     return add_diffuse(s, *light, highlight, wraps);
 }
 
-void phong_add_light(Shading *s, const PixelLight *light, const BatchBounds *bounds) {
-    const Highlight highlight = shows_highlights(s) ? s->material->highlight : HIGHLIGHT_NONE;
-    if (!IS_ONE_FRAGMENT) {
-        if (highlight == HIGHLIGHT_NONE || light_is_outside(light, &s->phong.shining, bounds)) {
-            if (s->material->half_lambert || !light_is_outside(light, &s->phong.lit, bounds))
-                add_diffuse_as(s, light, HIGHLIGHT_NONE);
-            return;
-        }
-        if (!s->phong.has_lobes)
-            find_lobes(s);
+void phong_add_light(Shading *s, const PixelLight *light, bool may_shine) {
+    if (!may_shine) {
+        add_diffuse_as(s, light, HIGHLIGHT_NONE);
+        return;
     }
+    if (!IS_ONE_FRAGMENT && !s->phong.has_lobes)
+        find_lobes(s);
+    const Highlight highlight = s->material->highlight;
     add_highlights(s, light,
                    highlight == HIGHLIGHT_PHONG
                        ? add_diffuse_as(s, light, HIGHLIGHT_PHONG)

@@ -146,7 +146,7 @@ INLINE uint32_t cut_to_window(const StrokeQueue *queue, Strokes *s) {
 INLINE void prefetch_positions(const Mesh *mesh, const vint *corners) {
     const uint32_t *each = lanes_in_memory(corners);
     UNROLLED for (int lane = 0; lane < LANES; lane++)
-        __builtin_prefetch(mesh->attributes[ATTRIBUTE_POSITION] + (size_t)3 * each[lane]);
+        prefetch(mesh->attributes[ATTRIBUTE_POSITION] + (size_t)3 * each[lane]);
 }
 
 static void draw_staged(StrokeQueue *queue, const View *view, const Draw *draw, uint32_t count) {

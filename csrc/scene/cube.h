@@ -20,7 +20,7 @@ typedef struct {
 } CubeTexel;
 enum { CUBE_BLUE_BITS = 10, CUBE_BLUE_MASK = (1 << CUBE_BLUE_BITS) - 1 };
 
-/* Level 0 is the environment itself. The tables are as long as lookup16 needs. */
+/* Level 0 is the environment itself. The tables are at least as long as lookup8 needs. */
 typedef struct {
     CubeTexel *texels;
     size_t size; /* in bytes */

@@ -1,6 +1,8 @@
 /* Finding texels and fetching them are separate loops, so that many fetches are in flight. */
 #include "shade/environment.h"
 
+_Static_assert(CUBE_LEVELS <= 8, "levels are found with lookup8");
+
 /* A face, and where on it from 0 to 1. */
 typedef struct {
     vfloat face, u, v;
@@ -35,10 +37,10 @@ typedef struct {
 } CubeTaps;
 
 INLINE CubeTaps cube_footprint(const Cube *cube, CubePoint point, vint level) {
-    vfloat size = lookup16(cube->level_size, level), side = size + 1.0f;
+    vfloat size = lookup8(cube->level_size, level), side = size + 1.0f;
     vfloat x = point.u * size, y = point.v * size, left = vfloor(x), top = vfloor(y);
     vint stride = to_int(side);
-    vint texel = as_int(lookup16(cube->level_start_bits, level)) +
+    vint texel = as_int(lookup8(cube->level_start_bits, level)) +
                  to_int(vfma(point.face, side, top)) * stride + to_int(left);
     return (CubeTaps){texel, texel + stride, x - left, y - top};
 }
@@ -65,23 +67,32 @@ INLINE vfloat3 turned_back(const Environment *environment, vfloat3 v) {
                      vfma(v.x, splat(sine), v.z * cosine)};
 }
 
+INLINE void prefetch_taps(const Cube *cube, const CubeTaps *at) {
+    prefetch(cube->texels + LANE(at->upper, 0));
+    prefetch(cube->texels + LANE(at->lower, LANES - 1));
+}
+
 void environment_look_up(const Environment *environment, const vfloat *roughness, int count,
                          vfloat3 *restrict rays) {
     const Cube *cube = environment->cube;
+    CubePoint points[BATCH_VECTORS];
+    for (int v = 0; v < count; v++)
+        points[v] = cube_point(turned_back(environment, rays[v]));
     CubeTaps sharper[BATCH_VECTORS], blurrier[BATCH_VECTORS];
-    vfloat blends[BATCH_VECTORS];
-    bool is_between = false;
-    for (int v = 0; v < count; v++) {
-        CubePoint point = cube_point(turned_back(environment, rays[v]));
-        vfloat level = roughness ? reflection_level(roughness[v]) : splat(0), whole = vfloor(level);
-        sharper[v] = cube_footprint(cube, point, to_int(whole));
-        if (roughness) {
-            blends[v] = level - whole;
-            blurrier[v] =
-                cube_footprint(cube, point, imin(to_int(whole) + 1, splat_int(CUBE_LEVELS - 1)));
-            is_between |= any(less(splat(0), blends[v]));
-        }
+    vfloat blends[BATCH_VECTORS], most_blend = splat(0);
+    for (int v = 0; !roughness && v < count; v++)
+        sharper[v] = cube_footprint(cube, points[v], splat_int(0));
+    for (int v = 0; roughness && v < count; v++) {
+        const vfloat level = reflection_level(roughness[v]);
+        const vint whole = to_int(level);
+        blends[v] = level - to_float(whole);
+        most_blend = vmax(blends[v], most_blend);
+        sharper[v] = cube_footprint(cube, points[v], whole);
+        blurrier[v] = cube_footprint(cube, points[v], imin(whole + 1, splat_int(CUBE_LEVELS - 1)));
     }
+    const bool is_between = any(less(splat(0), most_blend));
+    for (int v = 0; v < count; v++)
+        prefetch_taps(cube, &sharper[v]);
     for (int v = 0; v < count; v++) {
         vfloat3 radiance = filter_footprint(cube, &sharper[v]);
         if (is_between)

@@ -15,8 +15,7 @@ INLINE vint find_leaders(vint faces) {
     return leaders;
 }
 
-/* The vectors whose faces differ from the last's. If most do, a branch that told them from the rest
- * would cost more than it saved. */
+/* The vectors whose faces differ from the last's. Often none does, which is quicker to see. */
 INLINE VectorSet find_new_faces(const Fragments *f) {
     const int last = vector_count(f) - 1;
     const vint first = fragment_faces(f, 0);
@@ -28,18 +27,15 @@ INLINE VectorSet find_new_faces(const Fragments *f) {
             return 1;
     }
     VectorSet new_faces = 1;
-    int count = 1;
-    for (int v = 1; v <= last; v++) {
-        const bool is_new = !all(int_equal(fragment_faces(f, v), fragment_faces(f, v - 1)));
-        new_faces |= (VectorSet)is_new << v;
-        count += is_new;
-    }
-    return 2 * count > last ? ((VectorSet)2 << last) - 1 : new_faces;
+    for (int v = 1; v <= last; v++)
+        new_faces |= (VectorSet)!all(int_equal(fragment_faces(f, v), fragment_faces(f, v - 1)))
+                     << v;
+    return new_faces;
 }
 
 void find_facets(Fragments *restrict f) {
     Facets *facets = &f->facets;
-    VectorSet new_faces = IS_ONE_FRAGMENT ? 1 : find_new_faces(f);
+    VectorSet new_faces = IS_ONE_FRAGMENT || f->is_rectangle ? 1 : find_new_faces(f);
     if (!IS_ONE_FRAGMENT && new_faces == 1 && facets->new_faces == 1 &&
         all(int_equal(facets->first_faces, fragment_faces(f, 0))))
         return;

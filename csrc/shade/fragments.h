@@ -17,7 +17,11 @@ typedef enum {
     NEED_FACE_NORMAL = 1 << 3,
     NEED_DEPTH = 1 << 4,
     NEED_ANCHORS = 1 << 5,
+    NEED_NO_BARYCENTRICS = 1 << 6, /* they may be left out */
 } Need;
+
+/* As a share of the distance from the eye. */
+#define CORNER_ERROR 0x1p-10f
 
 enum { CENTER_ANCHOR = 128 << 8 | 128 };
 
@@ -33,6 +37,7 @@ typedef struct {
     int vectors;
     _Alignas(CACHE_LINE) int32_t pixel[BATCH_SIZE + 2 * LANES]; /* row << 16 | column */
     int32_t face[BATCH_SIZE + 2 * LANES];
+    bool is_rectangle; /* on one face, with the first and last fragments at opposite corners */
 
     /* With multisampling, a pixel's centre can lie off the triangle, or behind a wall that meets
      * it. Shadows and lightmaps are then read at an anchor: a sample where the triangle really
@@ -46,7 +51,9 @@ typedef struct {
     /* From interpolate.h. */
     Facets facets;
     vfloat3 position[BATCH_VECTORS], normal[BATCH_VECTORS];
-    bool is_flat; /* the normals are known to be all the same */
+    bool is_flat;     /* the normals are known to be all the same */
+    bool has_corners; /* of a rectangle, whose positions bound the rest but for CORNER_ERROR */
+    vfloat3 corner_positions;
 
     vfloat2 barycentrics[BATCH_VECTORS]; /* of corners 1 and 2 */
     Derivatives barycentric_derivatives[BATCH_VECTORS];
@@ -104,7 +111,7 @@ INLINE void fragments_close(Fragments *f, uint32_t count) {
     assert(0 < count && count <= BATCH_SIZE);
     f->vectors = (int)ceil_divide(count, LANES);
     f->uv_set = -1;
-    f->has_anchors = f->is_flat = false;
+    f->has_anchors = f->is_flat = f->is_rectangle = f->has_corners = false;
     f->footprints.sampler = NULL;
     if (count % LANES) {
         store_int(f->pixel + count, splat_int(f->pixel[count - 1]));

@@ -86,7 +86,8 @@ INLINE vmask meet_rays(Fragments *restrict f, const Viewpoint *viewpoint, const 
                        bool orthographic, uint32_t needs) {
     const Hit hit =
         meet_plane(viewpoint, t, pixel_rays(viewpoint, fragment_pixels(f, v)), orthographic);
-    f->barycentrics[v] = hit.barycentrics;
+    if (!(needs & NEED_NO_BARYCENTRICS))
+        f->barycentrics[v] = hit.barycentrics;
     f->position[v] = hit.position;
     if (needs & NEED_DEPTH)
         f->depth[v] = hit.depth;
@@ -156,9 +157,31 @@ INLINE void copy_face_values(Fragments *restrict f, uint32_t needs) {
     }
 }
 
+/* Within a large face no fragment can stray, and on a flat one only the position varies. Returns
+ * false, having done nothing, for any other batch. */
+static bool locate_within_face(Fragments *restrict f, uint32_t needs) {
+    if (LANES < 4 || !f->is_rectangle || is_orthographic(f->viewpoint))
+        return false;
+    const Viewpoint viewpoint = *f->viewpoint;
+    const RayTest t = pick_ray_test(f, 0, false);
+    const int32_t first = f->pixel[0], size = f->pixel[vector_count(f) * LANES - 1] - first;
+    const vint corners =
+        first + (size & 0xFFFF) * (lane_index() & 1) + (size & ~0xFFFF) * (lane_index() >> 1 & 1);
+    const vfloat3 rays = pixel_rays(&viewpoint, corners);
+    if (!fills_rectangle(&viewpoint, &t, rays, f->slack))
+        return false;
+    f->has_corners = true;
+    f->corner_positions = meet_plane(&viewpoint, &t, rays, false).position;
+    if (needs & NEED_NO_BARYCENTRICS && is_constant(f, &f->facets.normals, 3))
+        EACH_VECTOR (v, f)
+            meet_rays(f, &viewpoint, &t, v, false, NEED_NO_BARYCENTRICS);
+    else
+        EACH_VECTOR (v, f)
+            meet_rays(f, &viewpoint, &t, v, false, needs & ~NEED_NO_BARYCENTRICS);
+    return true;
+}
+
 INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) {
-    if (!f->facets.is_set_up)
-        set_up_shapes(f, orthographic, needs);
     const Viewpoint viewpoint = *f->viewpoint;
     vmask hits[BATCH_VECTORS], all_hit = first_lanes(LANES);
     for (int v = 0, vectors = vector_count(f); v < vectors;) {
@@ -171,8 +194,18 @@ INLINE void locate_as(Fragments *restrict f, bool orthographic, uint32_t needs) 
     for (int v = 0; !all(all_hit) && v < vector_count(f); v++)
         if (!all(hits[v]))
             pull_inside(f, v, mask_not(hits[v]));
-    if (needs & (NEED_FACE_NORMAL | NEED_SIDE | NEED_DEPTH))
-        copy_face_values(f, needs);
+}
+
+static void locate(Fragments *f, uint32_t needs) {
+    if (locate_within_face(f, needs))
+        return;
+    needs &= ~NEED_NO_BARYCENTRICS;
+    if (is_orthographic(f->viewpoint))
+        locate_as(f, true, needs);
+    else if (!IS_ONE_FRAGMENT && needs == NEED_NORMAL)
+        locate_as(f, false, 0);
+    else
+        locate_as(f, false, needs);
 }
 
 /* Where the mesh's normals are zero or cancel, the face's own stands in. */
@@ -233,12 +266,13 @@ void interpolate_geometry(Fragments *f, uint32_t needs) {
     f->facets.is_set_up = f->facets.is_set_up && f->facets.set_up_needs == needs;
     if (needs & NEED_NORMAL && !f->facets.is_set_up)
         set_up_normals(f);
-    if (is_orthographic(f->viewpoint))
-        locate_as(f, true, needs);
-    else if (!IS_ONE_FRAGMENT && needs == NEED_NORMAL)
-        locate_as(f, false, 0);
-    else
-        locate_as(f, false, needs);
+    if (!f->facets.is_set_up && is_orthographic(f->viewpoint))
+        set_up_shapes(f, true, needs);
+    else if (!f->facets.is_set_up)
+        set_up_shapes(f, false, needs);
+    locate(f, needs);
+    if (needs & (NEED_FACE_NORMAL | NEED_SIDE | NEED_DEPTH))
+        copy_face_values(f, needs);
     if (USES(FEATURE_MULTISAMPLING) && f->has_anchors)
         locate_anchors(f);
     if (needs & NEED_NORMAL)

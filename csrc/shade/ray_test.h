@@ -60,6 +60,20 @@ INLINE vmask is_on_triangle(const Hit *hit, float slack, bool orthographic) {
     return orthographic ? near_enough : near_enough & less(splat(0), hit->depth);
 }
 
+INLINE vfloat sum_of_sizes(vfloat3 v) { return vabs(v.x) + vabs(v.y) + vabs(v.z); }
+
+/* Whether is_on_triangle holds all over a rectangle of pixels in perspective, given rays through
+ * its corners. Exact weights are least at a corner, and rounding must be small beside the slack.
+ * If so, weights and depths are within 2^-12 of the exact ones. */
+INLINE bool fills_rectangle(const Viewpoint *viewpoint, const RayTest *t, vfloat3 corners,
+                            float slack) {
+    const Hit hit = meet_plane(viewpoint, t, corners, false);
+    const vfloat largest_term =
+        (sum_of_sizes(t->to_u) + sum_of_sizes(t->to_v) + sum_of_sizes(t->inward)) *
+        (sum_of_sizes(corners) + sum_of_sizes(splat3(viewpoint->first_ray))) * vabs(hit.per_slant);
+    return all(is_on_triangle(&hit, slack / 2, false) & less(largest_term, splat(0x1p10f)));
+}
+
 /* The barycentrics of the point on a triangle's edges that is nearest to a pixel's ray. Clamping a
  * hit's own barycentrics would slide it far along a thin triangle. */
 INLINE vfloat2 nearest_barycentrics(const Viewpoint *viewpoint, const Triangle *t, vfloat3 ray) {
