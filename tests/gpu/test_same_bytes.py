@@ -46,6 +46,27 @@ def test_every_buffer_of_a_random_scene(seed, device):
     assert_same(scene, device, "color", "rgba", exposure=1.3, tone_mapping="reinhard")
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_what_the_cpu_skips_for_a_whole_batch_adds_nothing(seed, device):
+    """A GPU takes each pixel alone, so it never culls a term or trusts a patch's corners."""
+    rng = np.random.default_rng(seed)
+    material = lp.PhongMaterial(
+        shininess=np.exp(rng.uniform(0, 8)),
+        diffuse=("lambert", "lambert", "half_lambert")[seed % 3],
+        specular=("phong", "blinn_phong")[seed % 2],
+        double_sided=seed % 4 == 0,
+    )
+    ball = lp.shapes.sphere(segments=(8, 32, 128)[seed % 3])
+    objects = [lp.Object(mesh, material) for mesh in (ball, lp.shapes.plane(10 ** (1 + seed % 4)))]
+    lights = [
+        lp.point_light(rng.uniform(-3, 3, (9, 3)), range=rng.uniform(1, 8, 9)),
+        lp.directional_light(rng.normal(size=(3, 3))),
+    ]
+    camera = lp.Camera.look_at((rng.uniform(-2, 2), np.exp(rng.uniform(-3, 1.5)), 2.5))
+    scene = lp.Scene(objects, lights, camera, width=128, height=96, pixel_light_count=None)
+    assert_same(scene, device, "color", "specular", dtype=np.float32)
+
+
 @pytest.mark.parametrize("seed", SEEDS[:4])
 def test_layered_buffers(seed, device):
     assert_same(random_scene(seed), device, "lights", "passes", width=31, height=23)
