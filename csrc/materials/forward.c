@@ -31,7 +31,10 @@ static void start_with_indirect_light(Shading *restrict s) {
             s->diffuse[v] = scale3(xyz(texels[v]), scale);
     } else {
         EACH_VECTOR (v, f)
-            s->diffuse[v] = scale3(positive_part3(sh_evaluate(indirect->sh, f->normal[v])), scale);
+            s->diffuse[v] =
+                f->is_flat && v > 0
+                    ? s->diffuse[0]
+                    : scale3(positive_part3(sh_evaluate(indirect->sh, f->normal[v])), scale);
     }
 }
 

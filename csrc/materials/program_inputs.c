@@ -109,12 +109,12 @@ INLINE float z_sign(const Fragments *f) {
 INLINE vfloat3 with_z_sign(vfloat3 v, float sign) { return (vfloat3){v.x, v.y, v.z * sign}; }
 
 static void bind_normal(const Fragments *restrict f, ProgramScratch *restrict p) {
-    bind_input(&p->vm, INPUT_NORMAL, f->normal, 3, sizeof(vfloat3));
+    bind_input(&p->vm, INPUT_NORMAL, f->normal, 3, f->is_flat ? 0 : sizeof(vfloat3));
     if (z_sign(f) > 0)
         return;
     EACH_VECTOR (v, f)
         p->normal_z[v] = -f->normal[v].z;
-    bind_input(&p->vm, INPUT_NORMAL_LAST, p->normal_z, 1, sizeof(vfloat));
+    bind_input(&p->vm, INPUT_NORMAL_LAST, p->normal_z, 1, f->is_flat ? 0 : sizeof(vfloat));
 }
 
 /* Shaders look toward the camera's position, even if it has no perspective. */

@@ -80,8 +80,10 @@ void environment_look_up(const Environment *environment, const vfloat *roughness
         points[v] = cube_point(turned_back(environment, rays[v]));
     CubeTaps sharper[BATCH_VECTORS], blurrier[BATCH_VECTORS];
     vfloat blends[BATCH_VECTORS], most_blend = splat(0);
-    for (int v = 0; !roughness && v < count; v++)
+    for (int v = 0; !roughness && v < count; v++) {
         sharper[v] = cube_footprint(cube, points[v], splat_int(0));
+        blends[v] = splat(0);
+    }
     for (int v = 0; roughness && v < count; v++) {
         const vfloat level = reflection_level(roughness[v]);
         const vint whole = to_int(level);
