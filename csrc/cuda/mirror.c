@@ -19,6 +19,7 @@ static void *mirror_array(Writer *writer, const void *host, size_t size) {
     return *address;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a mesh at rest has no other */
 const Mesh *mirror_mesh(Writer *writer, const Mesh *mesh, int attributes) {
     const Gpu *gpu = writer->upload->gpu;
     if (!mesh->is_transient)
@@ -228,6 +229,7 @@ static const ShaderPlan *mirror_shader_plan(Writer *writer, const ShaderPlan *sh
     return put(writer, &copy, sizeof copy);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a whole plan has no other */
 ObjectLighting mirror_plan(Writer *writer, const ObjectLighting *plan) {
     ObjectLighting copy = *plan;
     ProbeBlend *probes = &copy.indirect.reflections;

@@ -24,7 +24,8 @@ static const Program *find_variant(const Lighting *lighting, const Object *objec
 /* A base pass can be any function of its light. Switching its sources on one after another, a term
  * is the change that its source makes; so the terms add up, and a whole image is one run. */
 static void list_runs(ShaderPlan *shader, uint32_t selected) {
-    static const Term SOURCES[BASE_SOURCE_COUNT + 1] = {
+    /* The zero at the end closes the last run. */
+    static const uint32_t SOURCES[BASE_SOURCE_COUNT + 1] = {
         TERM_EMISSION,   TERM_AMBIENT, TERM_LIGHT_PROBE, TERM_LIGHTMAP,
         TERM_REFLECTION, TERM_MAIN,    TERM_VERTEX,      TERM_SH};
     if (!selected) /* its alpha is still needed */
