@@ -39,11 +39,18 @@ def all_hits(geometry, origins, directions, near, far, double_sided):
         dot(lines[:, 3:], lines[:, 3:]) <= radius**2 * dot(directions, directions)
     )
     for rays in np.array_split(nearby, 1 + len(nearby) * len(a) // _PAIRS_AT_ONCE):
-        sides = np.array([lines[rays] @ edge for edge in edges])
-        inside = (sides <= 0).all(axis=0) | (double_sided & (sides >= 0).all(axis=0))
+        near_lines = lines[rays]
+        u, v, w = (near_lines @ edge for edge in edges)
+        inside = (u <= 0) & (v <= 0) & (w <= 0)
+        if double_sided:
+            inside |= (u >= 0) & (v >= 0) & (w >= 0)
+        row, face = np.nonzero(inside)
         with np.errstate(divide="ignore", invalid="ignore"):
-            t = (dot(a, normals).T - origins[rays] @ normals.T) / (directions[rays] @ normals.T)
-        yield rays, np.where(inside & (t >= near) & (t <= far), t, np.inf)
+            height = dot(a[face] - origins[rays[row]], normals[face])
+            t = (height / dot(directions[rays[row]], normals[face]))[:, 0]
+        parameters = np.full(inside.shape, np.inf)
+        parameters[row, face] = np.where((t >= near) & (t <= far), t, np.inf)
+        yield rays, parameters
 
 
 def barycentrics(corners, origins, directions):

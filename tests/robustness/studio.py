@@ -224,19 +224,32 @@ def studio(make=call, lens="perspective", samples=2):
 
 def pictures(scene, make=call, threads=2):
     """Return arrays from every way of drawing a scene."""
-    out = np.empty((2, scene.height, scene.width, 3), np.uint8)
+    return [array for way in WAYS for array in way(scene, make, threads)]
+
+
+def rendered(scene, make, threads):
+    return [make(scene.render, dtype=np.float32, alpha=True, threads=threads)]
+
+
+def captured(scene, make, threads):
+    frame = scene.capture(*BUFFERS, *IDS, "sh", threads=threads)
     by_object = [item.mesh.vertices for item in scene.objects]
-    frame = scene.capture(*BUFFERS, *IDS, "sh", "costs", threads=threads)
+    carried = make(frame.interpolate, values=by_object, background=1.0, threads=threads)
+    return [*frame.values(), carried]
+
+
+def inspected(scene, make, threads):
     return [
-        make(scene.render, dtype=np.float32, alpha=True, threads=threads),
-        *frame.values(),
-        make(frame.interpolate, values=by_object, background=1.0, threads=threads),
-        make(lp.render_batch, scenes=[scene, scene.replace(exposure=2)], out=out, threads=threads),
+        *scene.capture("costs", threads=threads).values(),
         scene.classify().weights,
         *_engine.shadow_report(scene._packed(), 0, 0, len(scene.objects)),
-        *varied(scene, make, threads),
-        *through_shader(scene, make, threads),
     ]
+
+
+def listed(scene, make, threads):
+    out = np.empty((2, scene.height, scene.width, 3), np.uint8)
+    scenes = [scene, scene.replace(exposure=2)]
+    return [make(lp.render_batch, scenes=scenes, out=out, threads=threads)]
 
 
 def through_shader(scene, make, threads):
@@ -266,6 +279,9 @@ def varied(scene, make, threads):
     points = make(cameras.unproject, depth=first["depth"])
     seen = make(cameras.project, points=_POSITIONS, width=5, height=4)
     return [first.picture("main"), second["depth"], points, seen]
+
+
+WAYS = (rendered, captured, inspected, listed, varied, through_shader)
 
 
 def mirrored(make=call, image=_CUBE):

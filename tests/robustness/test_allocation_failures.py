@@ -10,7 +10,7 @@ import lightpass as lp
 from lightpass import _core
 
 from .processes import run_alone
-from .studio import fingerprint, mirrored, pictures, studio
+from .studio import WAYS, call, fingerprint, mirrored, studio
 
 
 def fail_each_allocation(prepare):
@@ -54,12 +54,13 @@ def test_making_a_scene():
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-def test_drawing_a_new_scene(threads):
+@pytest.mark.parametrize("way", WAYS)
+def test_drawing_a_new_scene(way, threads):
     def prepare():
         scene = studio().replace(width=70, height=70)
-        return lambda: pictures(scene, threads=threads)
+        return lambda: way(scene, call, threads)
 
-    assert fail_each_allocation(prepare) > 50
+    assert fail_each_allocation(prepare) > 20
 
 
 def test_clustering_a_mesh():

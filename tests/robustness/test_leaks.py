@@ -12,11 +12,9 @@ import lightpass as lp
 from lightpass import _core
 
 from .processes import run_alone
-from .studio import baked, pictures, studio
+from .studio import WAYS, baked, call, pictures, studio
 
 pytestmark = pytest.mark.resources
-
-clear_caches = getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache
 
 
 def check_flat(step, count, watched=()):
@@ -26,7 +24,7 @@ def check_flat(step, count, watched=()):
         for index in range(steps):
             step(index)
         gc.collect()
-        clear_caches()
+        sys._clear_internal_caches()
         process = psutil.Process()
         references = sum(map(sys.getrefcount, watched))
         return np.array(
@@ -75,9 +73,9 @@ def be_refused():
 
 def run_out_of_memory():
     def step(index):
-        _core.fail_allocation(index % 250)
+        _core.fail_allocation(index % 125)
         with contextlib.suppress(MemoryError):
-            pictures(studio())
+            WAYS[index % len(WAYS)](studio(), call, 2)
         _core.fail_allocation(-1)
 
     check_flat(step, 1000)

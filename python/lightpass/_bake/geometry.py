@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._scene.mesh import Mesh
 from .._scene.object import Object
-from .layout import label, turned, with_uvs2
+from .layout import label, mesh_of, turned, with_uvs2
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -46,10 +46,10 @@ def unwrapped_mesh(arrays: Arrays, index: int, item: Object) -> Mesh:
     """Return the mesh of a checked object, with the `uvs2` of its stored lightmap."""
     faces, uvs2 = (arrays[f"lightmap/{index}/{name}"] for name in ("faces", "uvs2"))
     if "object_meshes" in arrays:
-        return with_uvs2(item.mesh, faces, uvs2)
+        return with_uvs2(mesh_of(item), faces, uvs2)
 
     # Format 1 holds the faces as a model's file has them, and the places of only some corners.
-    plain, mesh = item.mesh._plain_cut, _plainly_cut(item).mesh
+    plain, mesh = mesh_of(item)._plain_cut, mesh_of(_plainly_cut(item))
     corners = np.arange(mesh.faces.size).reshape(-1, 3) if plain is None else plain.corners
     count = 3 * (corners.max(initial=-1) // 3 + 1)
     is_known, vertex_at = corners[:, 0] != corners[:, 1], np.full(count, -1)
@@ -67,7 +67,7 @@ def unwrapped_mesh(arrays: Arrays, index: int, item: Object) -> Mesh:
 
 
 def _plainly_cut(item: Object) -> Object:
-    if (plain := item.mesh._plain_cut) is None:
+    if not isinstance(item.mesh, Mesh) or (plain := item.mesh._plain_cut) is None:
         return item
     return item.replace(mesh=item.mesh._split(np.arange(len(item.mesh.vertices)), plain.faces))
 

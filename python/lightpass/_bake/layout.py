@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _engine
+from .._base import checks
 from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .atlas import make_atlases
@@ -37,6 +38,11 @@ def label(index: int, item: Object) -> str:
     return f"object {index}" + (f" ({item.name!r})" if item.name else "")
 
 
+def mesh_of(item: Object) -> Mesh:
+    """Points and lines get no lightmap, and stop no light."""
+    return checks.instance("the mesh of a baked object", item.mesh, Mesh)
+
+
 def lay_out(objects: dict[int, Object], density: float | None, unwrap: bool) -> dict[int, Layout]:
     """Return a layout for each of the objects that has any area."""
     shapes: dict[object, _Shape] = {}
@@ -47,7 +53,7 @@ def lay_out(objects: dict[int, Object], density: float | None, unwrap: bool) -> 
         if key not in shapes:
             vertices = turned(item.mesh.vertices, item.transform)
             area = surface_area(vertices, item.mesh.faces)
-            shapes[key] = _Shape(label(index, item), item.mesh, vertices, area, keeps_uvs)
+            shapes[key] = _Shape(label(index, item), mesh_of(item), vertices, area, keeps_uvs)
     total_area = math.fsum(shapes[key].area for key in keys.values())
     texels = {key: _texels(s, density, total_area) for key, s in shapes.items() if s.area > 0}
 

@@ -104,7 +104,7 @@ def _step_off(faces: list[tuple[_Points, float]], inward: _Points) -> _Points:
 def _spacings(probes: _Points) -> _Points:
     """Return the distance from each probe to the next. A lone one takes a unit."""
     distances = _tree(np.unique(probes, axis=0)).query(probes, k=2)[0][:, 1]
-    return np.where(np.isfinite(distances), distances, 1)
+    return np.asarray(np.where(np.isfinite(distances), distances, 1))
 
 
 def _clear_of_lamps(

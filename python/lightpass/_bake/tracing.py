@@ -19,7 +19,7 @@ from .._scene.object import Object
 from .._scene.probes import LightProbes
 from .._scene.scene import Scene
 from .detail import MOST_ZOOM, Detail
-from .layout import surface_area, turned
+from .layout import mesh_of, surface_area, turned
 from .leaks import Surface, stop_leaks
 from .probe_sites import probe_sites
 from .rays import RayScene
@@ -91,7 +91,7 @@ class Tracer:
 
     def lightmap(self, index: int, size: tuple[int, int], label: str) -> NDArray[np.float32]:
         item = self._scene.objects[index]
-        mesh = item.mesh
+        mesh = mesh_of(item)
         sites, overlap = _engine.lightmap_sites(mesh._handle, *size)
         if overlap > _MOST_OVERLAP:
             raise ValueError(
@@ -133,7 +133,7 @@ class Tracer:
         """A chart that faces into a solid, or lies face down on one, is seen from its back."""
         item = self._scene.objects[index]
         samples = self._sample(index, sites, room)
-        hidden = _in_buried_charts(item.mesh, sites[:, _FACE], _is_buried(samples))
+        hidden = _in_buried_charts(mesh_of(item), sites[:, _FACE], _is_buried(samples))
         backs = sites[hidden]
         backs[:, _IS_ON_BACK] = 1
         self._bar.total += len(backs) * self._settings.samples_per_site

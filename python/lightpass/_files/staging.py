@@ -79,7 +79,7 @@ def _exposed(scene: Scene, exposure: float) -> Scene:
 
     def glowing(item: Object) -> Material:
         names = ("color", "emission") if item._is_unlit else ("emission",)
-        colors = {name: getattr(item.material, name, ()) for name in names}
+        colors: dict[str, Any] = {name: getattr(item.material, name, ()) for name in names}
         changes = {name: compensated(color) for name, color in colors.items() if any(color)}
         return item.material.replace(**changes) if changes else item.material
 

@@ -41,4 +41,4 @@ def _angles(degrees: float, steps: int) -> Array:
 
 
 def _ramp(values: Array, low: float, high: float) -> Array:
-    return np.clip((values - low) / (high - low), 0, 1)
+    return np.asarray((values - low) / (high - low)).clip(0, 1)

@@ -1,6 +1,6 @@
 """The result of `Scene.classify`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress, islice
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +94,7 @@ class Classification(Displayable):
     @property
     def reasons(self) -> NDArray[np.object_]:
         """(objects, lights): why each light is where it is, in words."""
-        return np.array(REASONS, object)[self._reason_codes]
+        return np.asarray(np.array(REASONS, object)[self._reason_codes])
 
     @property
     def in_tier(self) -> NDArray[np.bool_]:
@@ -104,7 +104,7 @@ class Classification(Displayable):
     @property
     def faint(self) -> NDArray[np.bool_]:
         """(objects, lights): the add passes that cost a draw call for under 5% of their light."""
-        return np.array(_CAUSES, bool)[self._reason_codes]
+        return np.asarray(np.array(_CAUSES, bool)[self._reason_codes])
 
     def tier(self, object_index: int, light_index: int) -> str:
         """Name a light's place on an object, such as "add", "add+vertex" or "culled"."""
@@ -174,5 +174,5 @@ def in_tier(weights: NDArray[Any], pass_index: Any) -> NDArray[np.bool_]:
     return members
 
 
-def tier_name(members: NDArray[Any]) -> str:
+def tier_name(members: Iterable[Any]) -> str:
     return "+".join(compress(TIERS, members)) or "culled"

@@ -61,7 +61,7 @@ def read(declared: Property, value: Any) -> PropertyValue:
 
 def _color(name: str, value: Any) -> SrgbColor:
     if isinstance(value, Color) and value.srgb is not None:
-        value = np.uint8(value.srgb)  # type: ignore[arg-type]
+        value = np.array(value.srgb, np.uint8)
     if isinstance(value, str):
         value = np.array(hex_bytes(name, value), np.uint8)
     array = checks.numeric(name, value)

@@ -135,7 +135,8 @@ def brightest_sun(lights: Lights) -> Lights:
     """Return one light, or none if none is directional."""
     suns: Lights = lights[lights["type"] == "directional"]
     brightness = dot(suns["color"], np.array([0.3, 0.59, 0.11])) * suns["intensity"]
-    return suns[np.argsort(-brightness, kind="stable")[:1]]
+    brightest: Lights = suns[np.argsort(-brightness, kind="stable")[:1]]
+    return brightest
 
 
 @lru_cache(maxsize=4)

@@ -119,7 +119,7 @@ class Shots:
         facing = self.scene.capture("normal")["normal"] @ toward_light.astype(np.float32)
         shades = ((0.6 + facing / 2).clip(0, 1) * (len(_SHADES) - 1)).astype(np.intp)
         shades[1:, 1:][(ids[1:, 1:] != ids[:-1, 1:]) | (ids[1:, 1:] != ids[1:, :-1])] = 0
-        return np.take(_SHADED_PALETTE, tiers * len(_SHADES) + shades, axis=0)
+        return np.asarray(_SHADED_PALETTE.take(tiers * len(_SHADES) + shades, axis=0))
 
 
 def encoded(picture: Picture, is_fleeting: bool) -> bytes:

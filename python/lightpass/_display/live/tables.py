@@ -45,9 +45,8 @@ def ranked_lights(tiers: Classification, index: int) -> NDArray[np.intp]:
     """Return an object's lights in the order of its passes, then of its lower tiers."""
     shares, passes = tiers.weights[index], tiers.pass_index[index]
     highest = np.where(shares.any(axis=1), (shares > 0).argmax(axis=1), shares.shape[1])
-    return np.lexsort(
-        (-tiers.importance[index], np.where(passes < 0, len(passes) + highest, passes))
-    )
+    places = np.where(passes < 0, len(passes) + highest, passes)
+    return np.asarray(np.lexsort((-tiers.importance[index], places)))
 
 
 def fill_reasons(table: Table, tiers: Classification, index: int, ranked: list[int]) -> None:

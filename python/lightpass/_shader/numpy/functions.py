@@ -25,7 +25,8 @@ def operand(value: Any) -> Any:
 def dot(a: Any, b: Any) -> Any:
     """Return the dot product. Arrays of shape (N, 3) give (N, 1)."""
     product = operand(a) * operand(b)
-    return np.sum(product, axis=-1, keepdims=isinstance(product, Traced) or np.ndim(product) > 1)
+    is_one_number = not isinstance(product, Traced) and np.ndim(product) <= 1
+    return np.sum(product, axis=-1) if is_one_number else np.sum(product, axis=-1, keepdims=True)
 
 
 def cross(a: Any, b: Any) -> Any:

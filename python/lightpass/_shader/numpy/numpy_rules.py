@@ -164,7 +164,7 @@ def _cosine_of_arcsine(x: Any) -> Any:
 
 _CORE_NAMES = ("absolute", "floor", "ceil", "rint", "sqrt", "exp2", "log2", "sin", "cos", "arctan2")
 RULES.update({getattr(np, name): core(name) for name in _CORE_NAMES})
-RULES.update({
+_OTHER_RULES: dict[Any, _Rule] = {
     np.add: _closed(partial(each, nodes.add), _or),
     np.multiply: _closed(partial(each, nodes.multiply), _and),
     np.minimum: _closed(core("minimum"), _and),
@@ -257,4 +257,5 @@ RULES.update({
     np.full_like: _full_like,
     np.zeros_like: lambda a, dtype=None: _full_like(a, 0),
     np.ones_like: lambda a, dtype=None: _full_like(a, 1),
-})  # fmt: skip
+}  # fmt: skip
+RULES.update(_OTHER_RULES)
