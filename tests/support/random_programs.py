@@ -118,7 +118,8 @@ def random_program_scene(seed, is_staged=True):
 
     def dressed(item):
         own = item.material if is_staged else item.material.replace(alpha_mode="cutout")
-        return item.replace(material=pick(rng, own, *materials * 2))
+        has_uvs = getattr(item.mesh, "uvs", None) is not None  # which a custom material's maps need
+        return item.replace(material=pick(rng, own, *materials[not has_uvs :] * 2))
 
     return scene.replace(
         objects=[dressed(item) for item in scene.objects],
