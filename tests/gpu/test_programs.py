@@ -13,6 +13,7 @@ from gpu.test_same_bytes import EVERY_BUFFER, SEEDS, assert_same, varied_everyth
 from lightpass._engine.cuda import compiler
 from lightpass._shader import core
 from rendering import test_reproducibility as hashed
+from robustness.test_allocation_failures import fail_each_allocation
 from shader import test_custom_shading, test_custom_stages, test_shader_material
 from support import shaders
 from support.custom_models import toon
@@ -142,3 +143,12 @@ class TestText:
         options = compiler.kernel_options(name, features, "sm_90")
         _, log = compiler.compile_kernel((*options, "--ptxas-options=-v"), text)
         assert int(re.search(r"(\d+) bytes stack frame", log)[1]) <= 256
+
+
+def test_every_allocation_may_fail(emulator):
+    def prepare():
+        scene = shaders.yard(tinted(), width=12, height=9).replace(lights=lp.point_light((0, 3, 2)))
+        scene = wearing(scene, tinted(), lp.CustomMaterial(toon, bands=2))
+        return lambda: [scene.render(device=emulator, threads=1)]
+
+    assert fail_each_allocation(prepare) > 20
