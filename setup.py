@@ -72,6 +72,8 @@ def compiler_for(architecture: str) -> list[str]:
     """Return the command that compiles and links for one processor."""
     if FOR_MACOS:
         version = os.environ.get("MACOSX_DEPLOYMENT_TARGET") or PLATFORM.split("-")[1]
+        if architecture == "aarch64" and version.startswith("10."):
+            version = "11.0"  # the first for Apple's processors
         system = f"macos.{version}"
         options = [
             "-arch",

@@ -27,7 +27,7 @@ ON_NEWEST_PYTHON=(
 # The tests that exercise the C code hardest, and need no extra.
 CORE_TESTS=(
     tests/robustness tests/files/test_creases.py tests/shader/test_custom_{programs,shading}.py
-    tests/gpu/test_{blending,memory,programs,same_bytes,strokes}.py
+    tests/gpu/test_{blending,memory,programs,render_state,same_bytes,staging,strokes}.py
     tests/scene tests/inspection/test_classification.py
     tests/rendering/test_{lighting,passes,pictures,rasterizer,reproducibility}.py
     tests/rendering/test_{costs,interpolation,lobes,points_and_lines}.py
