@@ -372,3 +372,8 @@ def test_ctrl_c_stops_a_bake_that_would_take_minutes(segments, stage):
             assert b"KeyboardInterrupt" in process.communicate(timeout=30)[1]
         finally:
             process.kill()
+
+
+def test_a_bake_with_nothing_to_trace_shows_no_bar(capsys):
+    lp.bake(lp.Scene([lp.Points([(0, 0, 0)]), lp.Object(lp.shapes.cube(), dynamic=True)]))
+    assert capsys.readouterr().err == ""

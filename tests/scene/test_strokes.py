@@ -114,10 +114,10 @@ def test_too_few_vertices_draw_nothing(count):
     [
         (lambda: lp.Points(PLACES[:, :2]), r"vertices must have shape \(N, 3\)"),
         (lambda: lp.Points([(0, np.nan, 0)]), "vertices must be finite"),
-        (lambda: lp.Points(PLACES, LEVELS[:5]), "colors must have shape"),
+        (lambda: lp.Points(PLACES, LEVELS[:5]), "a row for each of the 90 vertices, got 5"),
         (lambda: lp.Points(PLACES, (255, 128, 0)), "could be 8-bit levels"),
         (lambda: lp.Points(PLACES, size=0), "size must be positive"),
-        (lambda: lp.Lines(PLACES, width=2000), "width must be from"),
+        (lambda: lp.Lines(PLACES, width=2000), "width must be positive and at most 1024"),
         (lambda: lp.Lines(PLACES[:3]), "must come in pairs"),
         (lambda: lp.Lines(PLACES, [(0, 1, 2)]), r"segments must have shape \(N, 2\)"),
         (lambda: lp.Lines(PLACES, [(0, 90)]), "segments must index the 90 vertices"),
@@ -129,3 +129,10 @@ def test_too_few_vertices_draw_nothing(count):
 def test_mistakes_are_named(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+def test_a_scene_counts_what_it_holds_in_words():
+    dot = lp.Scene(lp.Points([(0, 0, 0)]), lp.point_light((1, 1, 1)), width=4, height=3)
+    assert repr(dot) == "<Scene of 1 object, 1 point and 1 light, 4x3>"
+    mixed = dot.replace(objects=[lp.shapes.quad(), lp.Lines(PLACES)], lights=None)
+    assert repr(mixed) == "<Scene of 2 objects, 2 triangles, 45 lines and 0 lights, 4x3>"

@@ -104,7 +104,8 @@ def bake(
         for i, item in solid.items()
         if lightmaps and isinstance(item.material, LitMaterial) and not surfaces._blends[i]
     }
-    hidden = not checks.flag("progress", progress)
+    has_paths = bool(mapped) or positions is not None
+    hidden = not (checks.flag("progress", progress) and has_paths)
     with tqdm(desc="unwrapping", unit="path", unit_scale=True, disable=hidden) as bar:
         layouts = layout.lay_out(mapped, texels_per_unit, unwrap)
         lit, probes = _trace(scene, solid, layouts, positions, settings, bar)

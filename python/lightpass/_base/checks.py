@@ -59,7 +59,12 @@ def number(
 
 
 def positive(name: str, value: Any, high: float = MAX_MAGNITUDE) -> float:
-    result = number(name, value, -math.inf, high)
+    try:
+        result = number(name, value, -math.inf, high)
+    except ValueError:
+        raise ValueError(
+            f"{name} must be positive and at most {high:g}, got {describe(_scalar(value))}"
+        ) from None
     if result <= 0:
         raise ValueError(f"{name} must be positive, got {result}")
     return result

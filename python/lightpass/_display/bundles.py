@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.counting import plural
 from .._engine.outputs import LAYERED
 from .._engine.tensors import is_on_a_gpu
 from .._inspect import diagnosis
 from .._inspect.classification import COLUMNS, PRINTED_ROWS, Classification
 from .._inspect.comparison import PerPixelComparison
 from .._inspect.debugger import FrameDebugger
-from .._inspect.labels import light_label, plural
+from .._inspect.labels import light_label
 from .._scene.batch import Batch
 from .._scene.frame import Frame
 from .._scene.scene import Scene

@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.counting import plural
 from .._inspect.classification import REASONS, TIERS, Classification, in_tier, tier_name
-from .._inspect.labels import light_label, object_label, plural
+from .._inspect.labels import light_label, object_label
 from .markup import Html, tag
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _engine
+from .._base.counting import plural
 from .._base.upward import Displayable
-from .labels import light_label, object_label, plural
+from .labels import light_label, object_label
 
 if TYPE_CHECKING:
     from .._scene.scene import Scene

@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .._base import checks
+from .._base.counting import plural
 from .._base.upward import Displayable
 from .._engine import outputs
 from .._scene.lights import Lights
 from .._scene.materials import Material, PhongMaterial, StandardMaterial, SurfaceOptions
 from .._scene.object import Object
 from .classification import TIERS, Classification
-from .labels import light_label, object_label, plural
+from .labels import light_label, object_label
 from .shadow_calls import ShadowCalls
 from .steps import checked_step
 

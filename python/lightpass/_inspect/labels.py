@@ -19,7 +19,3 @@ def object_label(scene: Scene, index: int) -> str:
 
 def light_label(scene: Scene, index: int) -> str:
     return f"{index} {scene.lights['type'][index]}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

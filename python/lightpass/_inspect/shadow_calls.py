@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from .. import _engine
 from .._base import checks
-from .labels import light_label, object_label, plural
+from .._base.counting import plural
+from .labels import light_label, object_label
 from .steps import checked_step
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import sys
 
 from .._base import checks
-from .labels import plural
+from .._base.counting import plural
 
 
 def checked_step(step: int, count: int, noun: str) -> int:

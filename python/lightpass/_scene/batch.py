@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _engine
 from .._base import checks
+from .._base.counting import plural
 from .._base.upward import Displayable
 from .._base.value import Value
 from .._engine import outputs
@@ -219,7 +220,7 @@ class Batch(Value, Sequence["Scene"], Displayable):
 
     def __repr__(self) -> str:
         varied = ", ".join(name for name in _VARIABLE if getattr(self, name) is not None)
-        return f"<Batch of {len(self):,} frames that vary {varied} in {self.scene!r}>"
+        return f"<Batch of {plural(len(self), 'frame')}, varying {varied} in {self.scene!r}>"
 
 
 def _vertices(given: Any, objects: Objects) -> dict[int, NDArray[Any]] | None:

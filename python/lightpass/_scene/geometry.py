@@ -38,6 +38,11 @@ class Geometry(Value):
         srgb_colors = None
         if "colors" in arrays:
             rgba = arrays["colors"] = with_alpha("colors", arrays["colors"])
+            if arrays["vertices"].shape[1:] == (3,) and len(rgba) != len(arrays["vertices"]):
+                raise ValueError(
+                    f"colors must have a row for each of the {len(arrays['vertices'])} vertices, "
+                    f"got {len(rgba)}"
+                )
             if rgba.dtype == np.uint8:
                 srgb_colors = checks.frozen(rgba.copy())
                 linear = arrays["colors"] = SRGB_TO_LINEAR[rgba]

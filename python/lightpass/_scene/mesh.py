@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _engine
 from .._base import checks
 from .._base.algebra import dot
+from .._base.counting import plural
 from .._images.color import ColorLike
 from .._images.texture import Texture
 from . import smoothing
@@ -197,4 +198,5 @@ class Mesh(Geometry):
         return self._split(self.faces.ravel(), None, colors=colors, face_colors=None)
 
     def __repr__(self) -> str:
-        return f"<Mesh of {len(self.vertices):,} vertices and {len(self.faces):,} triangles>"
+        vertices = plural(len(self.vertices), "vertex", "vertices")
+        return f"<Mesh of {vertices} and {plural(len(self.faces), 'triangle')}>"

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _engine
 from .._base import checks, upward
+from .._base.counting import plural
 from .._base.upward import Displayable
 from .._base.value import Value
 from .._engine import outputs
@@ -353,13 +354,13 @@ class Scene(Value, Displayable):
         )
 
     def __repr__(self) -> str:
-        counts = Counter(triangles=0)
+        counts: Counter[str] = Counter()
         for item in self.objects:
-            counts[item.mesh._topology] += len(item.mesh.faces)
-        faces = ", ".join(f"{count:,} {topology}" for topology, count in counts.items())
+            counts[item.mesh._topology.removesuffix("s")] += len(item.mesh.faces)
+        faces = "".join(f", {plural(count, noun)}" for noun, count in counts.items())
         return (
-            f"<Scene of {len(self.objects):,} objects, {faces} "
-            f"and {len(self.lights):,} lights, {self.width}x{self.height}>"
+            f"<Scene of {plural(len(self.objects), 'object')}{faces} "
+            f"and {plural(len(self.lights), 'light')}, {self.width}x{self.height}>"
         )
 
 

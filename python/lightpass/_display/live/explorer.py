@@ -11,7 +11,8 @@ import traitlets
 from IPython.display import display
 
 from ..._base import checks
-from ..._inspect.labels import object_label, plural
+from ..._base.counting import plural
+from ..._inspect.labels import object_label
 from ..._scene.scene import Scene
 from .. import markup
 from ..chart import legend
