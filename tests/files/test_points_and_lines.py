@@ -124,3 +124,23 @@ def test_each_gltf_mode(tmp_path, mode, expected):
     file.add("nodes", mesh=file.square(mode=mode, indices=file.accessor(np.uint16([3, 1, 0, 2]))))
     mesh = only(lp.load(file.save(tmp_path / "a.glb")))
     assert_array_equal(mesh.vertices[mesh.faces[:, : len(expected[0])]], SQUARE[expected])
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "stored"),
+    [
+        ("ushort", "red green blue", (255, 51, 0)),
+        ("ushort", "red green blue", (65535, 13107, 0)),
+        ("float", "f_dc_0 f_dc_1 f_dc_2", (5, -0.3 / 0.28209479, -9)),
+    ],
+)
+def test_the_colours_of_laser_scans_and_splats(write, kind, names, stored):
+    header = XYZ + "".join(f"property {kind} {name}\n" for name in names.split())
+    cloud = only(lp.load(write("a.ply", ply(header, np.hstack([SQUARE, [stored] * 4])))))
+    assert cloud.colors.tolist() == [[255, 51, 0, 255]] * 4
+
+
+def test_ply_normals_spelt_in_full(write):
+    header = XYZ + XYZ.replace("float ", "float normal_")
+    cloud = only(lp.load(write("a.ply", ply(header, np.hstack([SQUARE, [(0, 1, 0)] * 4])))))
+    assert_array_equal(cloud.normals, [(0, 1, 0)] * 4)

@@ -1,5 +1,6 @@
 """PLY meshes, lines and point clouds."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,9 @@ from .strokes import Strokes, build_strokes, lines_of_own_colors, polyline_start
 
 _RGB = ("red", "green", "blue")
 _COLORS = (_RGB, tuple(f"diffuse_{name}" for name in _RGB), ("r", "g", "b"))
-_NORMAL = ("nx", "ny", "nz")
+_NORMALS = (("nx", "ny", "nz"), ("normal_x", "normal_y", "normal_z"))
+_SPLAT_COLOR = ("f_dc_0", "f_dc_1", "f_dc_2")  # a Gaussian splat's constant harmonic, about grey
+_CONSTANT_HARMONIC = 0.5 / math.sqrt(math.pi)
 _UVS = (("s", "t"), ("u", "v"), ("texture_u", "texture_v"))
 _TEXTURE_FILE = re.compile(r"(?i)texturefile\s+(\S.*)")
 
@@ -46,7 +49,9 @@ def read(path: Path, request: Request) -> Model:
         with model.detail("lines"):
             model.place_plainly(_lines(points, vertex, edge, model), path.stem)
     elif face is None:
-        cloud = build_strokes(points, None, model.omitted, _colors(vertex), _table(vertex, _NORMAL))
+        cloud = build_strokes(
+            points, None, model.omitted, _colors(vertex), _table(vertex, *_NORMALS)
+        )
         model.place_plainly(cloud, path.stem)
     return model
 
@@ -71,7 +76,7 @@ def _meshes(
     if not len(faces := corners[triangles]):
         return
 
-    normals = complete_normals(points, faces, per_vertex(_table(vertex, _NORMAL), faces))
+    normals = complete_normals(points, faces, per_vertex(_table(vertex, *_NORMALS), faces))
     uvs = _face_uvs(face, sizes, triangles) or per_vertex(_table(vertex, *_UVS), faces)
     colors, face_colors = _colors(vertex), _colors(face)
     # Scanning tools write face colours beside vertex colours, with nothing in one of the two.
@@ -139,8 +144,12 @@ def _face_uvs(face: _Columns, sizes: Array, triangles: Array) -> Attribute | Non
 def _colors(columns: _Columns) -> Array | None:
     """Return sRGB bytes. Alpha is scaled apart, since its type may differ from the colour's."""
     rgb, alpha = _table(columns, *_COLORS), _table(columns, ("alpha",))
+    if rgb is None and (harmonics := _table(columns, _SPLAT_COLOR)) is not None:
+        rgb = np.clip(0.5 + _CONSTANT_HARMONIC * harmonics, 0, 1)
     if rgb is None:
         return None
+    if rgb.dtype == np.uint16 and rgb.max(initial=0) < 256:  # as in many scans that come from LAS
+        rgb = rgb.astype(np.uint8)
     return np.hstack([srgb_bytes(part) for part in (rgb, alpha) if part is not None])
 
 
