@@ -98,3 +98,17 @@ def test_a_scene_saves_nothing_that_its_file_cannot_hold(tmp_path, name, options
     with pytest.raises(ValueError, match=message):
         BALL.save(tmp_path / name, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_any_series_of_scenes_or_frames_is_a_list():
+    expected = lp.contact_sheet([BALL, FOGGY])
+    for images in (iter([BALL, FOGGY]), {0: BALL, 1: FOGGY}.values(), [BALL.capture(), FOGGY]):
+        np.testing.assert_array_equal(lp.contact_sheet(images), expected)
+    with pytest.raises(ValueError, match="must hold one buffer"):
+        lp.contact_sheet([BALL.capture("color", "depth")])
+
+
+def test_two_channels_are_one_picture_that_spans_their_range():
+    flow = np.tile([(-4, 4), (0, -4), (4, 0), (np.nan, np.inf), (0, 0)], (6, 1, 1))
+    (picture,) = read_stack({"flow": flow}, True).pictures
+    assert picture[0, :4].tolist() == [[0, 255, 0], [128, 0, 0], [255, 128, 0], [0, 0, 0]]

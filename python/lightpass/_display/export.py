@@ -53,8 +53,8 @@ def contact_sheet(
 
     Parameters
     ----------
-    images : a sweep, a `Batch`, a `Frame`, an array of images, a list of scenes or images, or a
-        dict that gives each of those a label.
+    images : a sweep, a `Batch`, a `Frame`, an array of images, a list of scenes, images or frames
+        of one buffer, or a dict that gives each of those a label.
     path : where to save it too, in the format of the suffix.
     labels : what to write under each image. True takes a sweep's parameters or a dict's keys.
     columns : None gives a grid's last axis a row, and makes any other sheet about square.

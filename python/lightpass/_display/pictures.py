@@ -66,8 +66,8 @@ def buffer_pictures(name: str, images: NDArray[Any], *, gamma: bool = False) -> 
     channels = images.shape[3:]
     if _FALSE_COLORED.get(name) == channels and images.dtype.kind in "fi":
         return to_picture(name, images)
-    if channels == (2,):
-        return to_picture("uv", images.astype(np.float32))
+    if channels == (2,):  # such as optical flow, in red and green
+        return to_picture("uv", _normalised(np.where(np.isinf(images), np.nan, images)))
     if not channels and images.dtype == np.uint8:
         return images[..., None].repeat(3, axis=-1)
     if not channels:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -111,10 +111,22 @@ def _frame_pictures(frame: Frame) -> dict[str, Picture]:
 
 
 def _drawn(images: Any) -> Any:
-    """Replace each scene by its image."""
+    """Replace each scene or frame by its picture."""
     if isinstance(images, Scene | Batch):
         return images.render()
-    return list(map(_drawn, images)) if isinstance(images, list | tuple) else images
+    if isinstance(images, Frame):
+        return _only_picture(images)
+    is_series = isinstance(images, list | tuple | Iterator | ValuesView)
+    return list(map(_drawn, images)) if is_series else images
+
+
+def _only_picture(frame: Frame) -> Picture:
+    if len(frame) != 1:
+        raise ValueError(
+            f"each of several frames must hold one buffer, got {list(frame)}; "
+            "choose one with frame.picture(name)"
+        )
+    return frame.picture(*frame)
 
 
 def _plain_stack(images: Any) -> Stack:
@@ -126,8 +138,8 @@ def _plain_stack(images: Any) -> Stack:
             return Stack(each, None, (len(each),))
     values = checks.numeric("images", images)
     if values.ndim < 3:
-        raise ValueError(f"images must be (..., H, W, 3 or 4) or (N, H, W), got {values.shape}")
-    grid = values.shape[: -3 if values.shape[-1] in (3, 4) else -2]
+        raise ValueError(f"images must be (..., H, W, 2 to 4) or (N, H, W), got {values.shape}")
+    grid = values.shape[: -3 if values.shape[-1] in (2, 3, 4) else -2]
     return Stack(pictures.buffer_pictures("", _read(values, len(grid)), gamma=False), None, grid)
 
 

@@ -210,7 +210,7 @@ class Store:
     def refusal(self, point: int, reason: str) -> FileExistsError:
         return FileExistsError(
             f"the store {self._path} holds {np.count_nonzero(self.fingerprints):,} finished "
-            f"points, and the one at {self.job.points.describe(point)} {reason}; "
+            f"points of this sweep, and the one at {self.job.points.describe(point)} {reason}; "
             "give this sweep another path, or pass overwrite=True to replace what has changed"
         )
 
