@@ -21,12 +21,10 @@ def mitsuba_mesh(item):
     if any(item.material.emission):
         radiance = {"type": "rgb", "value": list(item.material.emission)}
         properties["emitter"] = mi.load_dict({"type": "area", "radiance": radiance})
-    mesh = mi.Mesh("mesh", len(item.mesh.vertices), len(item.mesh.faces), props=properties)
-    buffers = mi.traverse(mesh)
+    properties["face_normals"] = True
+    mesh = mi.Mesh(properties)
     vertices = item.mesh.vertices @ item.transform[:3, :3].T + item.transform[:3, 3]
-    buffers["vertex_positions"] = vertices.astype(np.float32).ravel()
-    buffers["faces"] = item.mesh.faces.astype(np.uint32).ravel()
-    buffers.update()
+    mesh.from_fields(item.mesh.faces.astype(np.uint32), vertices.astype(np.float32))
     return mesh
 
 

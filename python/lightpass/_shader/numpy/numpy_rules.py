@@ -90,6 +90,10 @@ def _interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> An
     return result if right is None else _where(x > stops[-1][0], right, result)
 
 
+def _folding(ufunc: Any) -> _Rule:
+    return lambda parts: reduce(ufunc, parts)
+
+
 def _reduction(combine: Callable[[Any], Any]) -> _Rule:
     def rule(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
         a = lift(a)
@@ -238,9 +242,9 @@ _OTHER_RULES: dict[Any, _Rule] = {
     # Vectors
     np.sum: _reduction(_sum),
     np.mean: _reduction(lambda a: _sum(a) / len(a)),
-    np.prod: _reduction(partial(reduce, np.multiply)),
-    np.min: _reduction(partial(reduce, np.minimum)),
-    np.max: _reduction(partial(reduce, np.maximum)),
+    np.prod: _reduction(_folding(np.multiply)),
+    np.min: _reduction(_folding(np.minimum)),
+    np.max: _reduction(_folding(np.maximum)),
     np.all: _reduction(lambda a: reduce(_and, a, True)),
     np.any: _reduction(lambda a: reduce(_or, a, False)),
     np.linalg.norm: _norm,
