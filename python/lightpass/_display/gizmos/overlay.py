@@ -131,7 +131,8 @@ def _rasterise(
 def _blend(image: NDArray[Any], overlay: NDArray[np.uint8], gamma: bool) -> None:
     covered = np.flatnonzero(overlay[..., 3] != 0)
     pixels = image.reshape(-1, image.shape[-1])
-    below, above = pixels[covered].astype(np.float32), overlay.reshape(-1, 4)[covered]
+    below = pixels.take(covered, axis=0).astype(np.float32)
+    above = overlay.reshape(-1, 4).take(covered, axis=0)
     opacity = above[:, 3:] / np.float32(255)
     has_alpha, is_encoded = image.shape[-1] == 4, image.dtype == np.uint8
     above[:, 3] = 255
