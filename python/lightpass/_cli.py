@@ -24,7 +24,10 @@ from ._scene.object import Object
 from ._scene.scene import Scene
 from ._scene.strokes import Points
 
-_BUFFERS = ("color", "depth", "normal", "albedo", "alpha", "position", "uv", "object_id", "face_id")
+_BUFFERS = (
+    *("color", "depth", "normal", "albedo", "alpha", "position", "uv", "object_id", "face_id"),
+    *("depth_complexity", "overdraw", "fragments", "lights_reaching"),
+)
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".npy")
 _OPAQUE_SUFFIXES = (".jpg", ".jpeg", ".bmp")
 _FIELDS = ("samples", "background", "exposure", "tone_mapping", "pixel_light_count", "color_space")

@@ -46,7 +46,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def assert_image(request: pytest.FixtureRequest) -> AssertImage:
-    """Compare an array, a Frame or a Scene with its stored baseline; exactly, by default."""
+    """Compare an array, Frame, Scene or Batch with its stored baseline; exactly, by default."""
     from .fixture import AssertImage
 
     return AssertImage(request.node, record_of(request.node))

@@ -227,3 +227,10 @@ def test_a_measure_refuses_integers_whose_white_is_unknown(call, dtype):
 def test_a_mask_is_not_ignored(call):
     with pytest.raises(ValueError, match="masked entries"):
         call(np.ma.masked_greater(NOISE, 100))
+
+
+def test_a_batch_is_compared_as_its_images(verdict):
+    scene = lp.Scene(lp.shapes.cube(), ambient=1, width=8, height=8)
+    batch = scene.vary(camera=lp.Camera.look_at([(0, 0, 2), (0, 0, 4)]))
+    assert verdict(batch.render(), batch) == ""
+    assert "worst at image 1" in verdict(batch, batch[[0, 0]])

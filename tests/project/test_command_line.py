@@ -94,6 +94,11 @@ def test_raw_depth_from_a_given_camera(run):
     assert_allclose(np.load("depth.npy"), np.full((8, 8), 2.5), rtol=1e-6)
 
 
+def test_a_cost_as_numbers(run):
+    run("render box.obj -s 16 --samples 1 --buffer depth_complexity -o faces.npy")
+    assert np.load("faces.npy")[[0, 8], [0, 8]].tolist() == [0, 2]  # both sides are drawn
+
+
 def test_a_transparent_background(run):
     run("render box.obj -s 32 --transparent")
     assert read("render.png")[[0, 16], [0, 16], 3].tolist() == [0, 255]
