@@ -71,6 +71,7 @@ static const Program *mirror_program(Writer *writer, const Program *program) {
         relocate_environment(writer, &cubes[k]);
     }
     Program copy = *program;
+    copy.wide_constants = NULL;
     copy.constants = put(writer, program->constants, sizeof(float) * counts.constants);
     copy.samplers = put(writer, samplers, sizeof *samplers * counts.samplers);
     copy.cubes = put(writer, cubes, sizeof *cubes * counts.cubes);
@@ -87,6 +88,7 @@ const Material *mirror_material(Writer *writer, const Material *material) {
     copy.lighting = mirror_program(writer, material->lighting);
     copy.base = mirror_program(writer, material->base);
     copy.alpha_program = mirror_program(writer, material->alpha_program);
+    copy.position_program = NULL;
     copy.shader = NULL;
     copy.pass = NULL;
     return remember(writer, material, &copy, sizeof copy);
@@ -98,6 +100,7 @@ const Object *mirror_object(Writer *writer, const Object *object) {
         return known;
     PreparedObject copy;
     copy.object = *object;
+    copy.object.mesh = NULL;
     copy.object.material = mirror_material(writer, object->material);
     relocate_sampler(writer, &copy.object.lightmap);
     if (!material_has_programs(object->material))
@@ -112,6 +115,11 @@ const Scene *mirror_scene(Writer *writer, const Scene *scene) {
     const Gpu *gpu = writer->upload->gpu;
     PreparedScene copy;
     copy.scene = *scene;
+    copy.scene.objects = NULL;
+    copy.scene.lights = NULL;
+    copy.scene.cookies = NULL;
+    copy.scene.indirect.light_probes = NULL;
+    copy.scene.indirect.reflection_probes = NULL;
     relocate_environment(writer, &copy.scene.indirect.ambient);
     relocate_environment(writer, &copy.scene.indirect.skybox);
     if (!scene->objects->has_programs)
