@@ -12,10 +12,7 @@
 bool blend_begin_tile(Painter *painter, const Bins *bins, Tile tile, TileFaces faces, Task *task,
                       Arena *arena) PER_ISA(blend_begin_tile);
 
-/* Blends over a patch of that tile. If there is anything to blend, the patch moves to `colors` and
- * `alphas`, which need room for all of its samples and may be where it is already. */
+/* Blends over a patch of that tile. If there is anything to blend, the patch first moves to
+ * `colors` and `alphas`, as for move_patch. */
 void blend_patch(Painter *painter, Patch *patch, vfloat3 *colors, vfloat *alphas)
     PER_ISA(blend_patch);
-
-/* Moves a patch likewise, giving it `samples` for each pixel. */
-void move_patch(Patch *patch, int samples, vfloat3 *colors, vfloat *alphas) PER_ISA(move_patch);

@@ -25,6 +25,10 @@ typedef struct {
     bool is_flat;   /* only the first entry is set, because all are the same */
 } Patch;
 
+/* Gives a patch `samples` for each pixel, in `colors` and `alphas`. Those need room for them all,
+ * and may be where it is already. */
+void move_patch(Patch *patch, int samples, vfloat3 *colors, vfloat *alphas) PER_ISA(move_patch);
+
 INLINE int patch_to_tile(const Patch *patch, unsigned vector) {
     return patch->first_vector + block_vector(0, (int)(vector / PATCH_ROW_VECTORS)) +
            (int)(vector % PATCH_ROW_VECTORS);
