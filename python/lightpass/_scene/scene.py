@@ -3,7 +3,7 @@
 import inspect
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Self
 
@@ -11,85 +11,28 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _engine
-from .._base import checks, upward
+from .._base import upward
 from .._base.counting import plural
 from .._base.upward import Displayable
 from .._base.value import Value
 from .._engine import outputs
 from .._images.color import Color, ColorLike
-from .._images.texture import Texture, TextureLike, as_texture
+from .._images.texture import Texture, TextureLike
 from .._images.writer import save_image
 from .batch import Batch
 from .camera import Camera
 from .drawing import image_drawer
-from .environment import (
-    Ambient,
-    AmbientLike,
-    Environment,
-    EnvironmentLike,
-    ambient_sh,
-    as_ambient,
-    as_background,
-    as_environment,
-)
+from .environment import Ambient, AmbientLike, Environment, EnvironmentLike, ambient_sh
 from .fog import Fog
 from .frame import Frame
 from .geometry import Geometry
-from .lights import Lights, as_lights
-from .object import Object, Objects, as_objects
-from .probes import LightProbes, ReflectionProbe, as_reflection_probes
+from .lights import Lights
+from .object import Object, Objects
+from .probes import LightProbes, ReflectionProbe
+from .scene_fields import READERS
 from .sky import ProceduralSky
 
-TONE_MAPPINGS = _engine.ENUMS["TONE_MAPPINGS"]
 _BLACK = (0.0, 0.0, 0.0)
-_Reader = Callable[[str, Any], Any]
-
-
-def _optional(read: _Reader) -> _Reader:
-    return lambda name, value: None if value is None else read(name, value)
-
-
-def _image_side(name: str, value: Any) -> int:
-    return checks.integer(name, value, 1, _engine.MAX_IMAGE_SIZE)
-
-
-def _one_camera(name: str, value: Any) -> Camera:
-    camera = checks.instance(name, value, Camera)
-    if camera._is_stack:
-        raise ValueError(
-            f"{name} must be one camera, got a stack of {len(camera)}; "
-            "scene.vary(camera=...) makes a batch of them"
-        )
-    return camera
-
-
-def _cookies(name: str, value: Any) -> tuple[Texture | None, ...]:
-    if not isinstance(value, list | tuple) or any(item is None for item in value):
-        raise TypeError(f"{name} must be a list of textures, got {checks.describe(value)}")
-    return tuple(as_texture(name, item) for item in value)
-
-
-_READERS: dict[str, _Reader] = {
-    "objects": as_objects,
-    "lights": as_lights,
-    "camera": _optional(_one_camera),
-    "ambient": as_ambient,
-    "background": as_background,
-    "width": _image_side,
-    "height": _image_side,
-    "pixel_light_count": _optional(lambda name, value: checks.integer(name, value, 0, 2**31 - 1)),
-    "blend_lights": checks.flag,
-    "color_space": lambda name, value: checks.choice(name, value, ("linear", "gamma")),
-    "samples": lambda name, value: checks.choice(name, value, (1, 2, 4, 8)),
-    "fog": _optional(lambda name, value: checks.instance(name, value, Fog)),
-    "exposure": lambda name, value: checks.number(name, value, 0),
-    "tone_mapping": lambda name, value: checks.choice(name, value, TONE_MAPPINGS),
-    "cookies": _cookies,
-    "light_probes": _optional(lambda name, value: checks.instance(name, value, LightProbes)),
-    "reflection_probes": as_reflection_probes,
-    "reflections": _optional(as_environment),
-    "time": lambda name, value: checks.number(name, value, -1e9, 1e9),
-}
 
 
 class Scene(Value, Displayable):
@@ -118,7 +61,7 @@ class Scene(Value, Displayable):
     time : in seconds: a shader's `_Time`, and the clock of a custom material's functions.
     """
 
-    _fields = tuple(_READERS)
+    _fields = tuple(READERS)
     objects: Objects
     lights: Lights
     camera: Camera | None
@@ -164,13 +107,13 @@ class Scene(Value, Displayable):
     ) -> None:
         given = locals()
         self._set(**_DEFAULTS)
-        self._read({name: given[name] for name in _READERS if given[name] is not _UNREAD[name]})
+        self._read({name: given[name] for name in READERS if given[name] is not _UNREAD[name]})
 
     def _read(self, fields: dict[str, Any]) -> None:
         for name, value in fields.items():
-            if name not in _READERS:
-                raise TypeError(f"a Scene has no field {name!r}; it has {', '.join(_READERS)}")
-            self.__dict__[name] = _READERS[name](name, value)
+            if name not in READERS:
+                raise TypeError(f"a Scene has no field {name!r}; it has {', '.join(READERS)}")
+            self.__dict__[name] = READERS[name](name, value)
         for name in _SKY_FIELDS.intersection(fields):
             if type(sky := self.__dict__[name]) is ProceduralSky:
                 self.__dict__[name] = sky._under(self.lights)
@@ -372,5 +315,5 @@ def _framing(bounds: tuple[tuple[float, ...], ...], aspect: float) -> Camera:
 _SKY_FIELDS = frozenset(("ambient", "background", "reflections"))
 _VIEW_FIELDS = frozenset(("objects", "camera", "width", "height"))
 # The defaults are read once, so that making a scene costs only what the caller passes.
-_UNREAD = {name: inspect.signature(Scene).parameters[name].default for name in _READERS}
-_DEFAULTS = {name: read(name, _UNREAD[name]) for name, read in _READERS.items()} | {"_view": None}
+_UNREAD = {name: inspect.signature(Scene).parameters[name].default for name in READERS}
+_DEFAULTS = {name: read(name, _UNREAD[name]) for name, read in READERS.items()} | {"_view": None}

@@ -2,7 +2,7 @@
 
 A function is called once with `Traced` values, which record its arithmetic as `Node`s. Those become
 a `Formula`, which is what a material stores. The compiler turns a formula into the program that
-csrc/shade/interpreter.c runs.
+csrc/materials/interpreter.h runs.
 """
 
 from .functions import (
