@@ -4,18 +4,29 @@ import re
 
 import pytest
 
-from lightpass._engine.cuda import compiler
+from lightpass._engine.cuda import compiler, gpu
 from lightpass._engine.cuda.emitter import emit
 
-EVERY_FEATURE = 2047 | 1 << 13
-BLENDED_PHONG = 1 | 64 | 1024  # with multisampling
-LAYERS, ORDERED = 2048, 4096
+
+def feature_set(*names):
+    header = compiler._sources()[b"scene/features.h"].decode()
+    return sum(1 << int(re.search(rf"FEATURE_{name} = 1 << (\d+)", header)[1]) for name in names)
+
+
+LAYERS, ORDERED = feature_set("LAYERS"), feature_set("ORDERED")
+EVERY_FEATURE = feature_set("CUSTOM") - 1 - LAYERS - ORDERED  # those that need no program
+BLENDED_PHONG = feature_set("PHONG", "BLENDING", "MULTISAMPLING")
 KERNELS = ("draw_faces", "draw_regions", "describe_pixels")
 
 
 def compiled(name, features, architecture="sm_90"):
     options = compiler.kernel_options(name, features, architecture)
     return compiler.compile_kernel((*options, "--ptxas-options=-v"), emit([]))
+
+
+def test_python_numbers_features_as_c_does():
+    assert feature_set("PHONG") == compiler._PHONG_ALONE
+    assert feature_set("MULTISAMPLING", "LAYERS", "ORDERED") == gpu._SCHEDULING_FEATURES
 
 
 @pytest.mark.parametrize("name", KERNELS)
