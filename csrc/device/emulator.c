@@ -12,9 +12,11 @@ static _Thread_local EmulatedKernel launched;
 
 void *emulated_kernel(EmulatedKernel kernel) { return launched = kernel, &launched; }
 
+typedef void CompiledText(Interpreter *vm, Fragments *f, Site site, bool is_setup);
+
 static void run_program(Interpreter *vm, Fragments *f, Site site, bool is_setup) {
     if (launched.compiled_text)
-        ((__typeof__(run_program) *)launched.compiled_text)(vm, f, site, is_setup);
+        ((CompiledText *)launched.compiled_text)(vm, f, site, is_setup);
     else
         emulate_program(vm, f, is_setup);
 }

@@ -153,7 +153,7 @@ INLINE bool program_interpolates(const Program *program) {
 /* Whether nothing but the position and the normal is interpolated. */
 static bool is_bare(const Shading *s) {
     const Material *material = s->material;
-    return !IS_ONE_FRAGMENT && s->plan->needs == NEED_NORMAL && !s->plan->demoted &&
+    return s->plan->needs == NEED_NORMAL && !s->plan->demoted &&
            !s->fragments.mesh->attributes[ATTRIBUTE_COLOR] && !material->alpha_program &&
            !program_interpolates(material->base) && !program_interpolates(material->lighting);
 }
@@ -161,7 +161,8 @@ static bool is_bare(const Shading *s) {
 void forward_shade_surface(Shading *s) {
     Fragments *f = &s->fragments;
     const Material *material = s->material;
-    interpolate_geometry(f, s->plan->needs | (is_bare(s) ? NEED_NO_BARYCENTRICS : 0));
+    const uint32_t shortcut = !IS_ONE_FRAGMENT && is_bare(s) ? NEED_NO_BARYCENTRICS : 0;
+    interpolate_geometry(f, s->plan->needs | shortcut);
     surface_albedo(f);
     if (USES(FEATURE_ALPHA_PROGRAMS) && material->alpha_program)
         programs_replace_alpha(f);

@@ -166,9 +166,10 @@ static bool add_group(Shading *s, AddGroup group, const LightRange *range) {
             const PlacedLight *placed = &s->lighting->lights[pixel_light_at(plan, place)];
             if (place < range->begin || add_key(s->fragments.object, placed) != group.key)
                 continue;
-            if (!IS_ONE_FRAGMENT && !is_set_up)
+            if (!IS_ONE_FRAGMENT && !is_set_up) {
                 set_up_pass(s, group.program, SITE_ADD_PASS, false);
-            is_set_up = true;
+                is_set_up = true;
+            }
             has_run |= add_light(s, group.program, place, &cone_bounds);
         }
     }

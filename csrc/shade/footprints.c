@@ -91,12 +91,13 @@ void find_footprints(const Sampler *sampler, const vfloat2 *uv, const Derivative
     const bool nearest = sampler->filter == FILTER_NEAREST, is_float = sampler->texture->is_float;
     out->sampler = sampler;
     const bool is_minified = find_details(sampler, derivatives, count, out);
-    if (IS_ONE_FRAGMENT || nearest || is_float)
-        find_texels(sampler, uv, count, nearest, is_float, true, out);
-    else if (is_minified)
+    const bool is_usual = !IS_ONE_FRAGMENT && !nearest && !is_float;
+    if (is_minified && is_usual)
         find_texels(sampler, uv, count, false, false, true, out);
-    else
+    else if (is_usual)
         find_texels(sampler, uv, count, false, false, false, out);
+    else
+        find_texels(sampler, uv, count, nearest, is_float, true, out);
 }
 
 bool samplers_share_footprints(const Sampler *a, const Sampler *b) {

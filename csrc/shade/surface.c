@@ -58,8 +58,10 @@ void surface_tangents(const Fragments *f, vfloat4 *out) {
             scale3(normalize(transform_direction(f->eye_from_object, xyz(out[v]))), f->side[v]);
         out[v] = (vfloat4){t.x, t.y, t.z, sign_of(out[v].w) * f->side[v] * mirroring};
     }
+    if (distinct == vector_count(f) || IS_ONE_FRAGMENT)
+        return;
     const vfloat4 first = out[0];
-    for (int v = distinct; !IS_ONE_FRAGMENT && v < vector_count(f); v++)
+    for (int v = distinct; v < vector_count(f); v++)
         out[v] = first;
 }
 
