@@ -26,7 +26,8 @@ from benchmarks.pyrender_peer import Pyrender
 from benchmarks.rows import ROWS
 from benchmarks.worker import Worker
 
-AVX2_TARGET = 2
+AVX2_TARGETS = {"thumbnail": 6, "teaching": 4, "field": 6, "lamps": 8, "dense": 10, "textured": 3.5}
+OTHER_AVX2_TARGET = 3
 # An 8-bit target rounds after every pass, and shadow edges depend on where a map's texels fall.
 SAME_LEVELS, SAME_SHARE = 4, 0.98
 
@@ -152,7 +153,8 @@ def table_line(summary, names):
     if "ratio" in summary:
         cells.append(against(summary["ratio"], summary["target"]))
         if "avx2_ratio" in summary:
-            cells.append("avx2" + against(summary["avx2_ratio"], AVX2_TARGET))
+            target = AVX2_TARGETS.get(summary["row"], OTHER_AVX2_TARGET)
+            cells.append("avx2" + against(summary["avx2_ratio"], target))
     verdict = "same" if summary["same_pixels"] >= SAME_SHARE else "PICTURES DIFFER"
     cells.append(f"{summary['same_pixels']:7.2%} {verdict}")
     if "best_peer" in summary:
