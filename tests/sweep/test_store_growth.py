@@ -28,7 +28,7 @@ def stored(tmp_path, rendered, monkeypatch):
     return sweep
 
 
-@pytest.mark.parametrize("options", [{}, {"reduce": np.mean}, {"outputs": "lights"}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"reduce": np.mean}, {"outputs": "lights"}])
 def test_only_new_points_are_drawn(stored, options):
     assert stored(shininess=[8, 32], count=[1, 3], **options) == 4
     assert stored(shininess=[8, 16.5, 32], count=[0, 1, 3, None], **options) == 8
