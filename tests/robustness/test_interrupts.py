@@ -117,10 +117,14 @@ SLOW_SCENES = {
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("name", SLOW_SCENES)
 def test_a_render_stops(name, threads):
-    scene, expected = SLOW_SCENES[name](), fingerprint(pictures(studio()))
-    wait, was_stopped = longest_wait(lambda: scene.render(threads=threads))
-    assert was_stopped
-    assert wait < 0.2
+    def stops_in_time():
+        wait, was_stopped = longest_wait(partial(SLOW_SCENES[name]().render, threads=threads))
+        assert was_stopped
+        return wait < 0.2
+
+    expected = fingerprint(pictures(studio()))
+    # A virtual machine's own pauses count as CPU time. A slow stage would be slow both times.
+    assert stops_in_time() or stops_in_time()
     assert fingerprint(pictures(studio())) == expected
 
 

@@ -80,7 +80,12 @@ def read(path: Path, request: Request) -> Model:
             surface = library.material(material) or plain_material(mesh)
             model.place(mesh, surface, None, name or material or path.stem)
             model.sources.append((name, material))
-    elif not _MORE_THAN_A_CLOUD.search(text):
+    elif found.lines["v"] and not _MORE_THAN_A_CLOUD.search(text):
+        if found.libraries:
+            raise ValueError(
+                "it has materials but no faces, so it may be truncated; "
+                "if it is a point cloud, remove its mtllib line"
+            )
         normals = tables.normals if len(tables.normals) == len(tables.points) else None
         cloud = build_strokes(tables.points, None, model.omitted, tables.colors, normals)
         model.place_plainly(cloud, path.stem)

@@ -32,9 +32,10 @@ class Geometry(Value):
     _handle: object
     _origin: tuple[float, ...] = (0.0, 0.0, 0.0)  # that the core measures the vertices from
 
-    def _take(self, **given: ArrayLike | None) -> None:
+    def _take(self, vertices: ArrayLike, **given: ArrayLike | None) -> None:
         """Check arrays and hand them to the core. The attributes become views of its copies."""
-        arrays = {name: checks.numeric(name, it) for name, it in given.items() if it is not None}
+        arrays = {"vertices": checks.numeric("vertices", vertices)}
+        arrays |= {name: checks.numeric(name, it) for name, it in given.items() if it is not None}
         srgb_colors = None
         if "colors" in arrays:
             rgba = arrays["colors"] = with_alpha("colors", arrays["colors"])
