@@ -17,8 +17,8 @@ if [ $# -gt 0 ]; then
     sanitized "$@"
     exit
 fi
-# NVRTC cannot find its own libraries through the sanitizer's dlopen, and runs none of our code.
-sanitized -n 2 "${CORE_TESTS[@]}" -k "not nvrtc" -k "not test_opengl_" # Mesa is not built for the sanitizers
+# Mesa is not built for the sanitizers, and NVRTC cannot find its own libraries under them.
+sanitized -n 2 "${CORE_TESTS[@]}" -k "not test_opengl_ and not nvrtc"
 for isa in $(LD_PRELOAD=$runtime setarch -R python -c 'import lightpass; print(*lightpass.info()["available_isas"][:-1])'); do
     LIGHTPASS_ISA=$isa sanitized -n 2 tests/robustness/test_fuzz_*.py tests/rendering/test_rasterizer.py
 done

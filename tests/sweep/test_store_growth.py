@@ -7,10 +7,11 @@ import pytest
 import xarray as xr
 
 import lightpass as lp
-from lightpass._sweep import driver, store
+from lightpass._sweep import driver
 from support.sweeping import build, contents
 
 zarr = pytest.importorskip("zarr")
+from lightpass._sweep import store
 
 
 @pytest.fixture
