@@ -11,7 +11,7 @@ from lightpass._sweep import driver
 from support.sweeping import build, contents
 
 zarr = pytest.importorskip("zarr")
-from lightpass._sweep import store
+store = pytest.importorskip("lightpass._sweep.store")
 
 
 @pytest.fixture
