@@ -29,6 +29,7 @@ PROGRAMS = {
     "vector<float, 2> v = x; matrix<float, 2, 2> m = 2; r = mul(m, v).y": 12,
     "float a[2][2] = {{1, 2}, {3, 4}}; a[x - 2][x - 3] = 9; r = a[1][0] + a[0][x - 2]": 11,
     "struct S { float a; int b[2]; } s = {1, 2, 3}; s.b[x - 2] += 4; r = s.b[1]": 7,
+    "struct S { float2 a; float b; } s = {1, x, 5}; r = ((int2)s).y + (float)s": 4,
     "r = 1; { float r = 5; x += r; } r += x": 9,
     "if (x > 1) if (x > 5) r = 1; else r = 2": 2,
     "for (int k = 0; k < 1000; k++) r += x": 3000,

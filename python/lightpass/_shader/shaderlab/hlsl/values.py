@@ -114,8 +114,8 @@ def cast(value: Value, kind: Type) -> Value:
         return assemble(kind, [value] * kind.size)
     if len(value.scalars) < kind.size:
         raise Misuse(f"a {value.type} cannot be converted to a {kind}")
-    bases = bases_of(value.type), bases_of(kind)
-    return Value(kind, tuple(map(rebase, value.scalars, *bases, strict=True)))
+    bases = bases_of(value.type), bases_of(kind)  # a smaller type takes the first scalars
+    return Value(kind, tuple(map(rebase, value.scalars, *bases, strict=False)))
 
 
 def assemble(kind: Type, parts: Sequence[Value]) -> Value:
