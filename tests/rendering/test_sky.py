@@ -42,6 +42,11 @@ def test_a_sky_without_a_sun_takes_the_brightest_directional_light():
     assert pickle.loads(pickle.dumps(scene)) == scene
 
 
+def test_a_copy_keeps_a_sky_that_came_before_the_sun():
+    scene = lp.Scene(ambient=lp.ProceduralSky()).replace(lights=lp.directional_light((1, -1, 0)))
+    assert pickle.loads(pickle.dumps(scene)) == scene
+
+
 def test_reflections_may_differ_from_the_ambient_light():
     mirror = lp.Object(lp.shapes.quad(), lp.StandardMaterial(metallic=1, smoothness=1))
     scene = lp.Scene(mirror, ambient=1.0, reflections=np.full((2, 4, 3), 0.25), width=9, height=9)

@@ -96,8 +96,10 @@ class ProceduralSky(Environment):
 
     def _under(self, lights: Lights) -> ProceduralSky:
         """Return this sky with a sun, which comes from `lights` unless it has one."""
-        if self.sun_direction is not None or not len(sun := brightest_sun(lights)):
+        if self.sun_direction is not None:
             return self
+        if not len(sun := brightest_sun(lights)):  # or a copy of the scene would take a later one
+            return self.replace(sun_direction=DEFAULT_SUN_DIRECTION)
         return self.replace(
             sun_direction=sun["direction"][0], sun_color=sun["color"][0] * sun["intensity"][0]
         )
