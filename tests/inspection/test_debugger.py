@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lightpass as lp
+from support import shaders
 from support.showroom import VARIANTS, ring_of_lights, showroom, teaching_material, under_a_sky
 
 
@@ -256,3 +257,10 @@ def test_only_per_pixel_lights_have_shadow_calls():
     assert depths_in(sun.depth(-1)) == [-1, 0]  # from the middle of the scene
     with pytest.raises(IndexError, match="step 2 is outside this frame's 2 shadow calls"):
         sun.depth(2)
+
+
+def test_a_textured_shader_needs_no_uvs():
+    declared = '_MainTex ("", 2D) = "white" {}'
+    white = shaders.material(shaders.one_pass("return 1;"), properties=declared, _MainTex=[[0.5]])
+    scene = shaders.cards(lp.Object(lp.shapes.quad(4).replace(uvs=None), white))
+    assert_array_equal(scene.debug().image(0, only=True), scene.render())

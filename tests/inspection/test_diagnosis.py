@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import lightpass as lp
+from support import shaders
 from support.showroom import VARIANTS, showroom
 
 QUAD = lp.shapes.quad()
@@ -70,3 +71,14 @@ def test_a_skybox_does_not_hide_the_cause():
     sky = lp.Environment(np.random.default_rng(0).random((8, 16, 3)))
     assert "no lights and no ambient" in SCENE.why_empty(lights=None, background=sky)
     assert SCENE.why_empty(lights=None, background=sky, ambient=sky) is None
+
+
+def test_a_shader_that_draws_nothing_has_a_cause():
+    def cause(fragment, state="", **changes):
+        material = shaders.material(shaders.one_pass(fragment, state))
+        return SCENE.why_empty(**quad_of(material), **changes)
+
+    assert "discarded by its material" in cause("discard; return 1;")
+    assert "culled" in cause("return 1;", "Cull Front")
+    assert "Only back faces" in cause("return 1;", camera=lp.Camera.look_at((0, 0, -5)))
+    assert cause("return 0.5;", "Blend One One") is None

@@ -216,6 +216,8 @@ def _silhouettes(tiers: Classification, emission: float, keeps_blending: bool) -
 
     def black(material: Material, blends: bool) -> PhongMaterial:
         options = {name: getattr(material, name) for name in SurfaceOptions.__annotations__}
+        if "color_map" not in material._uv_sets():  # a shader's may be on a mesh without UVs
+            options["color_map"] = None
         if not blends and material.blend_mode != "cutout":
             options["alpha_mode"] = "opaque"
         elif blends and not keeps_blending:

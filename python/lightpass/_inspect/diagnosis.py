@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.algebra import area_vectors, dot
+from .._scene.materials import UnlitMaterial
 from .._scene.mesh import Mesh
 from .._scene.twins import have_twins
 from .classification import REASONS
@@ -27,6 +28,8 @@ def why_empty(frame: Frame) -> str | None:
     """Return the cause if the frame shows no surface, or only black ones; otherwise None."""
     scene, color, alpha = frame.scene, frame["color"], frame["alpha"]
     if not alpha.any():
+        if not np.array_equal(color, scene.render(objects=(), camera=scene.active_camera)):
+            return None  # an additive surface shows, though it covers nothing
         return _why_nothing_is_drawn(scene.replace(camera=scene.active_camera, lights=None))
     # The best covered pixels have the least of the background in them.
     surfaces = alpha == alpha.max()
@@ -56,21 +59,25 @@ def _why_nothing_is_drawn(scene: Scene) -> str:
             f"{camera.near:.4g} and {camera.far:.4g}."
         )
 
-    def shows_with(**changes: Any) -> bool:
+    def shows_if_opaque(shows_backs: bool) -> bool:
+        paints = {sides: UnlitMaterial(double_sided=sides) for sides in (False, True)}
         objects = [
-            item.replace(material=item.material.replace(**changes)) for item in scene.objects
+            item.replace(material=paints[shows_backs or item.material.double_sided])
+            for item in scene.objects
         ]
         return bool(scene.capture("alpha", objects=objects)["alpha"].any())
 
     if (reason := _why_out_of_view(scene)) is not None:
         return reason
-    if shows_with(double_sided=True):
+    if shows_if_opaque(shows_backs=False):
+        if any(item.material._has_own_coverage for item in scene.objects):
+            return "Every surface in view is transparent, or culled or discarded by its material."
+        return "Every surface in view is fully transparent, or cut out by its alpha."
+    if shows_if_opaque(shows_backs=True):
         return (
             "Only back faces are in view. Front faces are counter-clockwise: reverse them with "
             "faces[:, ::-1], move the camera outside, or set double_sided=True."
         )
-    if shows_with(double_sided=True, alpha_mode="opaque"):
-        return "Every surface in view is fully transparent, or cut out by its alpha."
     return (
         "Nothing covers a pixel's centre: the surfaces are too small, seen edge-on, "
         "or just outside the view."
