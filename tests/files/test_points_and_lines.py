@@ -105,6 +105,13 @@ def test_a_faulty_obj_line_costs_only_itself(write):
     assert_array_equal(ends(lines), SQUARE[[[1, 2]]])
 
 
+def test_an_obj_cloud_may_name_an_empty_library(write):
+    write("a.mtl", "# Blender 4.2 MTL File: 'None'\n# www.blender.org\n")
+    assert_array_equal(
+        only(lp.load(write("a.obj", f"mtllib a.mtl\no Scan\n{CORNERS}"))).vertices, SQUARE
+    )
+
+
 def test_an_obj_cloud_takes_a_normal_for_each_vertex(write):
     cloud = only(lp.load(write("a.obj", CORNERS.replace("v ", "vn 0 0 1\nv "))))
     assert_array_equal(cloud.normals, [(0, 0, 1)] * 4)

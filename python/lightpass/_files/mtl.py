@@ -22,6 +22,7 @@ _DRAWN_MAPS = {"map_kd", "map_ke", "map_d", "map_pr", "map_pm", *_NORMAL_MAPS}
 # A highlight this broad would veil the whole surface; exporters write Ns 0 to mean matte.
 _MATTE_SHININESS = 10.0
 _DEFAULT_GREY = 0.8
+_NO_MATERIAL = {"", "(null)", "None"}  # as Blender names the lack of one
 _COMMENT_WITH_BACKSLASH = re.compile(r"(?m)^([^#\n]*+#.*)\\$")
 
 
@@ -63,10 +64,13 @@ class Library:
                 unread.remove(name)
         self._is_complete = bool(names) and not unread
 
+    @property
+    def has_materials(self) -> bool:
+        return not self._definitions.keys() <= _NO_MATERIAL
+
     def material(self, name: str) -> Material | None:
         if name not in self._definitions:
-            # Blender writes these two for faces without a material.
-            if self._is_complete and name not in ("", "(null)", "None"):
+            if self._is_complete and name not in _NO_MATERIAL:
                 self.model.omitted.add(f"the undefined material {name}")
         elif name not in self._materials:
             with self.model.detail(f"the material {name}"):

@@ -81,7 +81,8 @@ def read(path: Path, request: Request) -> Model:
             model.place(mesh, surface, None, name or material or path.stem)
             model.sources.append((name, material))
     elif found.lines["v"] and not _MORE_THAN_A_CLOUD.search(text):
-        if found.libraries:
+        # Exporters name a library for a point cloud too, but leave it empty.
+        if Library(path.parent, found.libraries, request, model).has_materials:
             raise ValueError(
                 "it has materials but no faces, so it may be truncated; "
                 "if it is a point cloud, remove its mtllib line"
