@@ -14,6 +14,7 @@ import pytest
 import lightpass as lp
 from lightpass import _core
 from reference import environments
+from support import shaders
 from support.indirect import (
     BALL,
     COARSE,
@@ -46,6 +47,21 @@ def test_white_furnace(ambient):
     assert on_objects(bake(scene, **COARSE), "lightmap") == pytest.approx(1, abs=0.01)
     probed = bake(scene, lightmaps=False, light_probes=[(0, 1.2, 0), (2, 0, 0)], samples=256)
     assert on_objects(probed, "light_probe") == pytest.approx(1, abs=0.01)
+
+
+def test_a_shader_gets_a_lightmap_if_it_reads_one():
+    surface = """CGPROGRAM
+        #pragma surface surf Lambert
+        struct Input { float3 worldPos; };
+        void surf(Input i, inout SurfaceOutput o) { o.Albedo = 1; }
+    ENDCG"""
+    ground = [
+        lp.Object(lp.shapes.plane(2), shaders.material(*passes), lp.transform((x, 0, 0)))
+        for x, passes in ((0, [surface]), (9, shaders.lambert()))
+    ]
+    baked = bake(from_above(ground, lp.directional_light(intensity=0.5, bake="baked")), **COARSE)
+    assert [item.lightmap is not None for item in baked.objects] == [True, False]
+    assert floats(baked, lights=None) == pytest.approx(0.5, abs=0.01)
 
 
 def test_white_furnace_where_light_must_bounce():

@@ -10,7 +10,6 @@ from tqdm import tqdm
 from .. import _engine
 from .._base import checks
 from .._engine.threads import thread_count
-from .._scene.materials import LitMaterial
 from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .._scene.probes import LightProbes, ReflectionProbe, probe_list, probe_positions
@@ -102,7 +101,7 @@ def bake(
     mapped = {
         i: item
         for i, item in solid.items()
-        if lightmaps and isinstance(item.material, LitMaterial) and not surfaces._blends[i]
+        if lightmaps and not surfaces._blends[i] and item.material._reads_lightmap
     }
     has_paths = bool(mapped) or positions is not None
     hidden = not (checks.flag("progress", progress) and has_paths)

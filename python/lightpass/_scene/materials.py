@@ -101,6 +101,10 @@ class Material(Value):
     def _reads_tangents(self) -> bool:
         return vars(self).get("normal_map") is not None
 
+    @property
+    def _reads_lightmap(self) -> bool:
+        return isinstance(self, LitMaterial)
+
     def _textures(self) -> dict[str, Texture]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}
 

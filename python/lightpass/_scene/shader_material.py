@@ -156,6 +156,12 @@ class ShaderMaterial(Material):
             has_add_pass and "TANGENT" in self.source.shader.words
         )
 
+    @property
+    def _reads_lightmap(self) -> bool:
+        keywords, variants = self._keywords | {"LIGHTMAP_ON"}, self.source._variants
+        facts = (variants.facts(k, keywords, state) for k, state in enumerate(self._states))
+        return any("unity_Lightmap" in each.sources for each in facts)
+
     def _uv_sets(self) -> dict[str, int]:
         """As in Unity, a mesh without UVs gives zeros."""
         return {}

@@ -71,10 +71,10 @@ class Linker:
             lambda *_: None,
             found,
         )
-        attributes = (node.detail[0] for node in found if node.operation == "attribute")
-        return frozenset(attributes).union(
-            n.detail for n in found if n.operation.startswith("sample")
-        )
+        names = {node.detail[0] for node in found if node.operation == "attribute"}
+        if any(node.operation == "input" and node.detail[0] == "lightmap" for node in found):
+            names.add("unity_Lightmap")
+        return frozenset(names).union(n.detail for n in found if n.operation.startswith("sample"))
 
     def program(self, is_add_pass: bool) -> Program:
         *color, alpha, kept = self._linked([*self._variant.color, self._kept()])
