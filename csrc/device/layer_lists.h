@@ -3,16 +3,7 @@
 
 #include "device/atomics.h"
 #include "device/jobs.h"
-
-/* Floats, in an order that unsigned integers share. */
-INLINE uint32_t depth_key(float inverse_depth) {
-    const uint32_t bits = as_uint(inverse_depth);
-    return bits >> 31 ? ~bits : bits | 1u << 31;
-}
-
-INLINE float depth_of_key(uint32_t key) {
-    return as_float((int32_t)(key >> 31 ? key ^ 1u << 31 : ~key));
-}
+#include "frame/depth_key.h"
 
 INLINE uint32_t *list_head(const LayerLists *lists, Thread pixel) {
     const Scissor *scissor = &lists->scissor;

@@ -7,10 +7,18 @@
 /* Dozens of layers over a whole tile, at one sample. */
 enum { USUAL_BYTES = 2 << 20 };
 
-bool a_buffer_allocate(ABuffer *buffer, int samples, size_t capacity, Task *task, Arena *arena) {
-    const size_t depth_size = sizeof(vfloat) * samples;
-    capacity = MAX(capacity, USUAL_BYTES / (sizeof(Covered) + depth_size + sizeof(Run)));
+bool a_buffer_create(ABuffer *buffer, int samples, Task *task, Arena *arena) {
+    const size_t vector_size = sizeof(Covered) + sizeof(vfloat) * samples + sizeof(Run);
     buffer->samples = samples;
+    buffer->capacity = 0;
+    return a_buffer_reserve(buffer, USUAL_BYTES / vector_size, task, arena);
+}
+
+bool a_buffer_reserve(ABuffer *buffer, size_t count, Task *task, Arena *arena) {
+    if (count <= buffer->capacity)
+        return true;
+    const size_t capacity = MAX(count, 2 * buffer->capacity),
+                 depth_size = sizeof(vfloat) * buffer->samples;
     buffer->vectors = task_allocate(task, arena, sizeof(Covered) * capacity);
     buffer->inverse_depth = task_allocate(task, arena, depth_size * capacity);
     buffer->runs = task_allocate(task, arena, sizeof(Run) * capacity);
@@ -111,6 +119,28 @@ INLINE void add_visits_as(ABuffer *buffer, uint32_t object, const Visits *visits
     }
 }
 
+static void add_demands(ABuffer *buffer, const Covered *vectors, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        buffer->demands[vectors[k].vector / BLOCK_VECTORS]++;
+}
+
+static NOINLINE void overflow(ABuffer *buffer, const Visits *visits) {
+    const size_t earlier = buffer->count - visits->count;
+    if (earlier <= buffer->capacity) {
+        memset(buffer->demands, 0, sizeof buffer->demands);
+        add_demands(buffer, buffer->vectors, earlier);
+    }
+    add_demands(buffer, visits->vectors, visits->count);
+}
+
+size_t a_buffer_demand(const ABuffer *buffer, Window window) {
+    size_t demand = 0;
+    for (int y = window.y; y < window.y + window.size; y += BLOCK_SIZE)
+        for (int x = window.x; x < window.x + window.size; x += BLOCK_SIZE)
+            demand += buffer->demands[y / BLOCK_SIZE * TILE_BLOCKS + x / BLOCK_SIZE];
+    return demand;
+}
+
 typedef struct {
     ABuffer *buffer;
     const Bins *bins;
@@ -124,8 +154,8 @@ static void add_visits(void *context, uint32_t object, Visits *visits) {
         drop_solid_fragments(filling->bins, filling->planes, object, visits);
     buffer->count += visits->count;
     if (buffer->count > buffer->capacity)
-        return;
-    if (buffer->samples == 1)
+        overflow(buffer, visits);
+    else if (buffer->samples == 1)
         add_visits_as(buffer, object, visits, 1);
     else
         add_visits_as(buffer, object, visits, buffer->samples);

@@ -26,7 +26,9 @@ typedef struct {
     int samples;
     bool has_solid_parts; /* some blended object in the tile may; set before each fill */
     size_t capacity;
-    size_t count; /* if this is beyond the capacity, nothing below is complete */
+    size_t count; /* if this is beyond the capacity, only `demands` is complete */
+    size_t
+        demands[TILE_BLOCKS * TILE_BLOCKS]; /* of each block, for the last fill that overflowed */
     Covered *vectors;
     vfloat *inverse_depth; /* `samples` for each of those */
     Run *runs;
@@ -39,11 +41,16 @@ typedef struct {
     vfloat latest[TILE_VECTORS * MAX_SAMPLES];
 } ABuffer;
 
-/* Makes room for `capacity` vectors, or for the usual number if that is more, and forgets the
- * contents. Returns false if the task stops. */
-bool a_buffer_allocate(ABuffer *buffer, int samples, size_t capacity, Task *task, Arena *arena)
-    PER_ISA(a_buffer_allocate);
+/* These return false if the task stops. The second makes room for so many vectors, and may forget
+ * the contents. */
+bool a_buffer_create(ABuffer *buffer, int samples, Task *task, Arena *arena)
+    PER_ISA(a_buffer_create);
+bool a_buffer_reserve(ABuffer *buffer, size_t count, Task *task, Arena *arena)
+    PER_ISA(a_buffer_reserve);
 
 /* Rasterises `faces` within a window of the tile. Returns whether all of their fragments fit. */
 bool a_buffer_fill(ABuffer *buffer, const Bins *bins, Tile tile, Window window,
                    const TileFaces *faces, Task *task) PER_ISA(a_buffer_fill);
+
+/* How many of the vectors of the last fill that overflowed lie in a window. */
+size_t a_buffer_demand(const ABuffer *buffer, Window window) PER_ISA(a_buffer_demand);

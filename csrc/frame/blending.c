@@ -1,19 +1,8 @@
 #include "frame/blending.h"
 
-#include "frame/a_buffer.h"
+#include "frame/backlog.h"
 #include "frame/face_sort.h"
-#include "frame/layer_stack.h"
 #include "materials/forward.h"
-#include "shade/compositing.h"
-
-/* A shaded vector of fragments that waits to be sorted. */
-typedef struct Waiting {
-    vfloat3 color;
-    vfloat opacity;
-    const Covered *covered;
-    int32_t triangle;
-    const struct Waiting *earlier; /* over the same pixels, or NULL */
-} Waiting;
 
 typedef struct Blender {
     Painter *painter;
@@ -22,6 +11,7 @@ typedef struct Blender {
     const Bins *bins;
     Tile tile;
     TileFaces faces;
+    size_t face_count;
     FaceSorter sorter;
     bool holds_tile; /* if not, the A-buffer is filled for each patch, or part of one */
 
@@ -29,34 +19,14 @@ typedef struct Blender {
     const Covered *batch[BATCH_SIZE]; /* where the painter's fragments came from */
     uint32_t batch_count;
 
-    size_t waiting_count, waiting_capacity;
-    Waiting *waiting;
-    const Waiting *last_waiting[PATCH_VECTORS];
-    LayerStack stack; /* with room for all that wait */
-
+    Backlog backlog;
     ABuffer fragments;
 } Blender;
 
-INLINE void blend_over(const Patch *patch, int at, vfloat3 color, vfloat opacity) {
-    patch->colors[at] = color_over(color, opacity, patch->colors[at]);
-    if (patch->alphas)
-        patch->alphas[at] = opacity_over(opacity, patch->alphas[at]);
-}
-
-INLINE void blend_lanes(const Patch *patch, int at, uint32_t lanes, vfloat3 color, vfloat opacity) {
-    if (lanes != ALL_LANES) {
-        color = choose3(mask_from_bits(lanes), color, same3(splat(0)));
-        opacity = choose(mask_from_bits(lanes), opacity, splat(0));
-    }
-    blend_over(patch, at, color, opacity);
-}
-
 INLINE void set_aside(Blender *blender, const Covered *covered, vfloat3 color, vfloat opacity) {
     const int32_t first_triangle = blender->bins->objects->first_triangle[blender->painter->object];
-    const Waiting **last = &blender->last_waiting[tile_to_patch(covered->vector)];
-    Waiting *waiting = &blender->waiting[blender->waiting_count++];
-    *waiting = (Waiting){color, opacity, covered, first_triangle + covered->face, *last};
-    *last = waiting;
+    backlog_add(&blender->backlog,
+                (Waiting){color, opacity, covered, first_triangle + covered->face});
 }
 
 INLINE void blend_batch_as(Blender *blender, int samples) {
@@ -194,37 +164,6 @@ static void shade_runs(Blender *blender, const PatchList *list) {
     blend_batch(blender);
 }
 
-static void blend_waiting(Blender *blender, int vector, int sample) {
-    const ABuffer *fragments = &blender->fragments;
-    const Patch patch = *blender->patch;
-    LayerStack stack = blender->stack;
-    for (const Waiting *w = blender->last_waiting[vector]; w; w = w->earlier) {
-        const size_t at = (size_t)(w->covered - fragments->vectors) * fragments->samples + sample;
-        const Layer layer = {fragments->inverse_depth[at], splat_int(w->triangle), w->color,
-                             w->opacity};
-        if (w->covered->covered[sample])
-            stack_push(&stack, &layer, w->covered->covered[sample]);
-    }
-    stack_sort(&stack);
-    for (const Layer *layer = stack.layers; layer < stack.layers + stack.count; layer++)
-        blend_over(&patch, vector * patch.samples + sample, layer->color, layer->opacity);
-}
-
-/* Returns false if the task stops. */
-static bool make_room_to_wait(Blender *blender, size_t count) {
-    blender->waiting_count = 0;
-    memset((void *)blender->last_waiting, 0, sizeof blender->last_waiting);
-    if (count <= blender->waiting_capacity)
-        return true;
-    count = MAX(count, 2 * blender->waiting_capacity);
-    blender->waiting = task_allocate(blender->task, blender->arena, sizeof(Waiting) * count);
-    blender->stack =
-        (LayerStack){0, task_allocate(blender->task, blender->arena, sizeof(Layer) * count),
-                     task_allocate(blender->task, blender->arena, sizeof(uint16_t) * count)};
-    blender->waiting_capacity = task_stopped(blender->task) ? 0 : count;
-    return blender->waiting_capacity;
-}
-
 static const PatchList *list_of_patch(const Blender *blender) {
     return &blender->fragments.patches[patch_of_vector(blender->patch->first_vector)];
 }
@@ -232,12 +171,13 @@ static const PatchList *list_of_patch(const Blender *blender) {
 /* Blends what the A-buffer holds of the patch. */
 static void blend_list(Blender *blender) {
     const PatchList *list = list_of_patch(blender);
-    if (list->is_unsorted && !make_room_to_wait(blender, list->vector_count))
+    Backlog *backlog = &blender->backlog;
+    if (list->is_unsorted &&
+        !backlog_begin(backlog, &blender->fragments, list, blender->task, blender->arena))
         return;
     shade_runs(blender, list);
-    for (int v = 0; list->is_unsorted && v < PATCH_VECTORS; v++)
-        for (int s = 0; blender->last_waiting[v] && s < blender->patch->samples; s++)
-            blend_waiting(blender, v, s);
+    if (list->is_unsorted)
+        backlog_blend(backlog, &blender->fragments, blender->patch, blender->task, blender->arena);
 }
 
 static bool fill_window(Blender *blender, Window window) {
@@ -245,34 +185,36 @@ static bool fill_window(Blender *blender, Window window) {
                          blender->task);
 }
 
-/* Where fragments are too many, fewer pixels are taken at a time. Only for a single block does the
- * A-buffer grow. */
+/* Where fragments are too many, fewer pixels are taken at a time. But each window projects all of
+ * the tile's faces, so where that would cost more than its fragments, the A-buffer grows instead.
+ */
 /* NOLINTNEXTLINE(misc-no-recursion): twice, from a patch to a block */
 static void blend_window(Blender *blender, Window window) {
+    enum { FACES_PER_VECTOR = 4 };
     ABuffer *fragments = &blender->fragments;
+    const size_t demand = a_buffer_demand(fragments, window);
     const int half = window.size / 2;
-    if (task_stopped(blender->task))
+    if (demand == 0 || task_stopped(blender->task))
         return;
-    if (fill_window(blender, window))
-        blend_list(blender);
-    else if (window.size > BLOCK_SIZE)
+    if (window.size > BLOCK_SIZE &&
+        demand > MAX(fragments->capacity, blender->face_count / FACES_PER_VECTOR))
         for (int k = 0; k < 4; k++)
             blend_window(blender, (Window){window.x + k % 2 * half, window.y + k / 2 * half, half});
-    else if (a_buffer_allocate(fragments, fragments->samples,
-                               MAX(fragments->count, 2 * fragments->capacity), blender->task,
-                               blender->arena))
-        blend_window(blender, window);
+    else if (a_buffer_reserve(fragments, demand, blender->task, blender->arena) &&
+             fill_window(blender, window))
+        blend_list(blender);
 }
 
 static Blender *create_blender(Painter *painter, int samples, Task *task, Arena *arena) {
     Blender *blender = task_allocate(task, arena, sizeof *blender);
-    if (!blender || !a_buffer_allocate(&blender->fragments, samples, 0, task, arena))
+    if (!blender || !a_buffer_create(&blender->fragments, samples, task, arena))
         return NULL;
     blender->painter = painter;
     blender->task = task;
     blender->arena = arena;
     blender->sorter = (FaceSorter){0};
-    blender->waiting_capacity = blender->batch_count = 0;
+    blender->backlog = (Backlog){0};
+    blender->batch_count = 0;
     return blender;
 }
 
@@ -285,7 +227,7 @@ static bool is_worth_sorting(const Blender *blender) {
     for (size_t k = 0; k < COUNT_OF(fragments->patches); k++)
         is_unsorted |= fragments->patches[k].is_unsorted;
     return is_unsorted && pixels > LEAST_LAYERS * side * side &&
-           pixels > LEAST_FACE_PIXELS * count_faces(blender->faces);
+           pixels > LEAST_FACE_PIXELS * blender->face_count;
 }
 
 static bool has_solid_parts(const Objects *objects, TileFaces faces) {
@@ -305,6 +247,7 @@ bool blend_begin_tile(Painter *painter, const Bins *bins, Tile tile, TileFaces f
     blender->bins = bins;
     blender->tile = tile;
     blender->faces = faces;
+    blender->face_count = count_faces(faces);
     blender->fragments.has_solid_parts = has_solid_parts(bins->objects, painter->blended_faces);
     blender->holds_tile = fill_window(blender, whole_tile(bins->view));
     if (is_worth_sorting(blender)) {

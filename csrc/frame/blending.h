@@ -1,8 +1,8 @@
 /* Composites blended fragments over painted patches: at each sample, from back to front.
  *
  * Fragments are shaded as they were rasterised, object by object, which keeps batches full. Where
- * they came in order, as they mostly do, they are blended at once. Elsewhere they are set aside
- * and sorted. Both ways do the same arithmetic, so which is taken never shows. */
+ * they came in order, as they mostly do, they are blended at once. Elsewhere they wait in a backlog
+ * to be sorted. Both ways do the same arithmetic, so which is taken never shows. */
 #pragma once
 
 #include "frame/painter.h"

@@ -1,11 +1,7 @@
 #include "frame/face_sort.h"
 
-#include <stdlib.h>
-
-typedef struct FaceDepth {
-    double depth;
-    uint32_t object, face;
-} FaceDepth;
+#include "frame/depth_key.h"
+#include "platform/sort.h"
 
 size_t count_faces(TileFaces faces) {
     size_t count = 0;
@@ -24,35 +20,23 @@ static double center_depth(const Draw *draw, size_t face) {
     return sum / 3 + row[3];
 }
 
-static int farther_first(const void *first, const void *second) {
-    const FaceDepth *a = first, *b = second;
-    return (a->depth < b->depth) - (a->depth > b->depth);
-}
-
-static bool make_room(FaceSorter *sorter, size_t count, Task *task, Arena *arena) {
-    if (count <= sorter->capacity)
-        return true;
-    count = MAX(count, 2 * sorter->capacity);
-    sorter->depths = task_allocate(task, arena, sizeof(FaceDepth) * count);
-    sorter->entries = task_allocate(task, arena, sizeof(BinEntry) * count);
-    sorter->capacity = sorter->depths && sorter->entries ? count : 0;
-    return sorter->capacity;
-}
-
 TileFaces sort_faces(FaceSorter *sorter, TileFaces faces, const Draw *draws, Task *task,
                      Arena *arena) {
-    if (!make_room(sorter, count_faces(faces), task, arena))
+    const size_t count = count_faces(faces);
+    SortItem *items = room_for(&sorter->sort_items, sizeof(SortItem[2]) * count, task, arena),
+             *next = items;
+    BinEntry *entries = room_for(&sorter->entries, sizeof *entries * count, task, arena);
+    if (!items || !entries)
         return (TileFaces){0};
-    size_t count = 0;
     for (const BinEntry *entry = faces.entries; entry < faces.entries + faces.count; entry++) {
         for (uint32_t left = entry->faces; left; left &= left - 1) {
             const uint32_t face = entry->first_face + first_bit(left);
-            sorter->depths[count++] =
-                (FaceDepth){center_depth(&draws[entry->object], face), entry->object, face};
+            *next++ = (SortItem){depth_key((float)-center_depth(&draws[entry->object], face)),
+                                 (uint64_t)entry->object << 32 | face};
         }
     }
-    qsort(sorter->depths, count, sizeof(FaceDepth), farther_first);
+    items = radix_sort(items, count);
     for (size_t k = 0; k < count; k++)
-        sorter->entries[k] = (BinEntry){sorter->depths[k].object, sorter->depths[k].face, 1};
-    return (TileFaces){sorter->entries, count};
+        entries[k] = (BinEntry){(uint32_t)(items[k].value >> 32), (uint32_t)items[k].value, 1};
+    return (TileFaces){entries, count};
 }

@@ -3,12 +3,11 @@
 #pragma once
 
 #include "frame/draw_order.h"
+#include "frame/room.h"
 
 /* One worker's scratch. Zeroed, it is empty. */
 typedef struct {
-    struct FaceDepth *depths;
-    BinEntry *entries;
-    size_t capacity;
+    Room sort_items, entries;
 } FaceSorter;
 
 size_t count_faces(TileFaces faces) PER_ISA(count_faces);

@@ -4,6 +4,7 @@
 
 #include "platform/lane_math.h"
 #include "raster/tile.h"
+#include "shade/compositing.h"
 
 enum {
     PATCH_SIZE = 16,
@@ -28,6 +29,21 @@ typedef struct {
 /* Gives a patch `samples` for each pixel, in `colors` and `alphas`. Those need room for them all,
  * and may be where it is already. */
 void move_patch(Patch *patch, int samples, vfloat3 *colors, vfloat *alphas) PER_ISA(move_patch);
+
+/* `at` is a place in the patch's colours. */
+INLINE void blend_over(const Patch *patch, int at, vfloat3 color, vfloat opacity) {
+    patch->colors[at] = color_over(color, opacity, patch->colors[at]);
+    if (patch->alphas)
+        patch->alphas[at] = opacity_over(opacity, patch->alphas[at]);
+}
+
+INLINE void blend_lanes(const Patch *patch, int at, uint32_t lanes, vfloat3 color, vfloat opacity) {
+    if (lanes != ALL_LANES) {
+        color = choose3(mask_from_bits(lanes), color, same3(splat(0)));
+        opacity = choose(mask_from_bits(lanes), opacity, splat(0));
+    }
+    blend_over(patch, at, color, opacity);
+}
 
 INLINE int patch_to_tile(const Patch *patch, unsigned vector) {
     return patch->first_vector + block_vector(0, (int)(vector / PATCH_ROW_VECTORS)) +

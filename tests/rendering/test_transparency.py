@@ -104,6 +104,20 @@ class TestOrder:
         error = np.abs(scene.render(dtype=np.float32) - layers.render(scene)).max(axis=-1)
         assert np.mean(error < 1e-4) > 0.99
 
+    @pytest.mark.parametrize(("spread", "samples"), [(1, 1), (12, 4)])
+    def test_points_piled_into_a_few_pixels(self, spread, samples):
+        """They outgrow the A-buffer, and many share a depth."""
+        rng, count = np.random.default_rng(spread), 30_000
+        pixels, z = rng.integers(0, spread, (count, 2)) + 10, rng.integers(-999, 999, count) / 512
+        colors = rng.random((count, 4)) * (1, 1, 1, 5 * spread**2 / count)
+        expected = np.zeros((32, 32, 3))
+        for k in np.argsort(z, kind="stable"):
+            pixel = expected[31 - pixels[k, 1], pixels[k, 0]]
+            pixel += colors[k, 3] * (colors[k, :3] - pixel)
+        cloud = lp.Points(np.c_[(pixels + 0.5) / 16 - 1, z], colors=colors, size=1)
+        scene = lp.Scene(lp.Object(cloud, lp.UnlitMaterial(alpha_mode="fade")), **FRONT)
+        assert_allclose(scene.render(dtype=np.float32, samples=samples), expected, atol=2e-4)
+
     def test_at_one_depth_a_later_surface_lies_on_top_and_any_on_an_opaque_one(self):
         red, wall, green = pane((1, 0, 0, 0.5)), pane((0, 0, 1)), pane((0, 1, 0, 0.5))
         assert_allclose(center([red, wall, green]), (0.25, 0.5, 0.25))
