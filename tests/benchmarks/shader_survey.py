@@ -4,7 +4,7 @@
 
 Run it in tests/. Each folder is a project's root. `--includes` are Unity's own, for glslang.
 
-For the table in docs/shaders.md: of the 7 tutorial shaders that differ, 2 are mistranslated on
+For the table in docs/fidelity.md: of the 7 tutorial shaders that differ, 2 are mistranslated on
 their way to OpenGL, 2 divide by a projector's matrix that no script has set, and 3 look the same.
 Unity's own that are refused are mostly for trees, terrain, sprites and particles; the one that
 differs has a Vertex pass, which the comparison does not draw. Six more could not be compared:
