@@ -34,17 +34,10 @@ class Hits:
 def cast(scene, offset=(0, 0)):
     view = View(scene)
     origins, directions = raycast.camera_rays(view, offset)
-    count = len(origins)
+    rays, count = raycast.Rays(origins, directions, view.near, view.far), len(origins)
     object_id, face_id, depth = np.full(count, -1), np.full(count, -1), np.full(count, np.inf)
     for index, item in enumerate(scene.objects):
-        depths, faces = raycast.first_hits(
-            Geometry(scene, item),
-            origins,
-            directions,
-            view.near,
-            view.far,
-            item.material.double_sided,
-        )
+        depths, faces = rays.first_hits(Geometry(scene, item), item.material.double_sided)
         nearer = depths < depth
         object_id[nearer], face_id[nearer], depth[nearer] = index, faces[nearer], depths[nearer]
     position = origins + directions * np.where(object_id < 0, 0, depth)[:, None]

@@ -15,7 +15,7 @@ SPOT_PROFILE = (
 
 def dot(a, b):
     """Return dot products along the last axis, which is kept."""
-    return (a * b).sum(axis=-1, keepdims=True)
+    return np.einsum("...i,...i", a, b)[..., None]
 
 
 def unit(vectors):

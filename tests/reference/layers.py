@@ -21,23 +21,22 @@ class Fragments:
 
 def cast(scene, offset=(0, 0)):
     view = View(scene)
-    rays, (origins, directions) = raycast.camera_rays(view, offset), raycast.camera_rays(view)
+    rays = raycast.Rays(*raycast.camera_rays(view, offset), view.near, view.far)
+    origins, directions = raycast.camera_rays(view)
     rows = []
     for index, item in enumerate(scene.objects):
         geometry, material = Geometry(scene, item), item.material
-        hits = raycast.all_hits(geometry, *rays, view.near, view.far, material.double_sided)
-        for some, depths in hits:
-            ray, face = np.nonzero(np.isfinite(depths))
-            pixel, corners = some[ray], item.mesh.faces[face]
-            points = geometry.positions[corners]
-            weights = raycast.barycentrics(points, origins[pixel], directions[pixel])
-            opacity = np.full(len(face), material.alpha if is_blended(item) else 1.0)
-            if geometry.colors is not None and is_blended(item):
-                opacity *= (weights * geometry.colors[corners, 3]).sum(axis=1)
-            ids = np.full(len(face), index)
-            rows.append((depths[ray, face], pixel, ids, face, weights, opacity))
+        pixel, face, depth = rays.all_hits(geometry, material.double_sided)
+        corners = item.mesh.faces[face]
+        points = geometry.positions[corners]
+        weights = raycast.barycentrics(points, origins[pixel], directions[pixel])
+        opacity = np.full(len(face), material.alpha if is_blended(item) else 1.0)
+        if geometry.colors is not None and is_blended(item):
+            opacity *= (weights * geometry.colors[corners, 3]).sum(axis=1)
+        rows.append((depth, pixel, np.full(len(face), index), face, weights, opacity))
     depth, *columns = map(np.concatenate, zip(*rows, strict=True))
-    order = np.argsort(-depth, kind="stable")
+    _, object_id, face_id, *_ = columns
+    order = np.lexsort((face_id, object_id, -depth))
     return Fragments(*(column[order] for column in columns))
 
 

@@ -1,10 +1,10 @@
-"""Rays against triangles, by brute force."""
+"""Rays against triangles, in float64."""
 
 import numpy as np
 
 from .inputs import dot, transformed
 
-_PAIRS_AT_ONCE = 200_000
+_FACES_PER_LEAF = 16
 
 
 def camera_rays(view, offset=(0, 0)):
@@ -17,60 +17,81 @@ def camera_rays(view, offset=(0, 0)):
     return transformed(view.world_from_view, starts), directions @ view.world_from_view[:3, :3].T
 
 
-def first_hits(geometry, origins, directions, near, far, double_sided):
-    """Return each ray's parameter (inf for a miss) and face. A tie goes to the earlier face."""
-    parameters, faces = np.full(len(origins), np.inf), np.full(len(origins), -1)
-    for rays, first_face, t in _hits(geometry, origins, directions, near, far, double_sided):
-        least = t.min(axis=1)
-        closer = least < parameters[rays]
-        parameters[rays[closer]] = least[closer]
-        faces[rays[closer]] = first_face + t[closer].argmin(axis=1)
-    return parameters, faces
+class Rays:
+    """The parts of rays whose parameters lie between `near` and `far`."""
+
+    def __init__(self, origins, directions, near, far):
+        self.origins, self.directions, self.near, self.far = origins, directions, near, far
+        with np.errstate(divide="ignore"):
+            self._columns = np.array([*origins.T, *(1 / directions.T)])
+
+    def all_hits(self, geometry, double_sided):
+        """Return the ray, the face and the parameter of every meeting of a ray and a face."""
+        corners = geometry.positions[geometry.faces]
+        everything = np.arange(len(self.origins)), self._columns, np.arange(len(corners))
+        found = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
+        for rays, faces in self._leaves(corners, *everything):
+            origins = self.origins.take(rays, axis=0) - geometry.center
+            directions = self.directions.take(rays, axis=0)
+            triangles = corners[faces] - geometry.center
+            ray, face, t = _meetings(triangles, origins, directions, double_sided)
+            kept = (t >= self.near) & (t <= self.far)
+            found.append((rays[ray[kept]], faces[face[kept]], t[kept]))
+        return map(np.concatenate, zip(*found, strict=True))
+
+    def first_hits(self, geometry, double_sided):
+        """Return each ray's parameter (inf for a miss) and face. A tie goes to the earlier face."""
+        rays, faces, t = self.all_hits(geometry, double_sided)
+        order = np.lexsort((faces, t, rays))
+        first = order[np.diff(rays[order], prepend=-1) > 0]
+        parameters, nearest = np.full(len(self.origins), np.inf), np.full(len(self.origins), -1)
+        parameters[rays[first]], nearest[rays[first]] = t[first], faces[first]
+        return parameters, nearest
+
+    def _leaves(self, corners, rays, columns, faces):
+        """Halve the faces until they are few, and yield those with the rays that pass their box."""
+        points = corners[faces]
+        low, high = points.min(axis=(0, 1)), points.max(axis=(0, 1))
+        slack = 1e-12 * np.abs(points).max()  # so that rounding never loses a hit
+        passing = self._passing(columns, low - slack, high + slack)
+        if len(passing) and len(faces) <= _FACES_PER_LEAF:
+            yield rays[passing], faces
+        elif len(passing):
+            rays, columns = rays[passing], columns.take(passing, axis=1)
+            order = np.argsort(points[..., np.argmax(high - low)].sum(axis=1), kind="stable")
+            for half in np.array_split(faces[order], 2):
+                yield from self._leaves(corners, rays, columns, half)
+
+    def _passing(self, columns, low, high):
+        """Return the indices of the rays that meet a box."""
+        enter, leave = self.near, self.far
+        for axis in range(3):
+            a, b = ((side[axis] - columns[axis]) * columns[3 + axis] for side in (low, high))
+            enter, leave = np.maximum(enter, np.minimum(a, b)), np.minimum(leave, np.maximum(a, b))
+        return np.flatnonzero(enter <= leave)
 
 
-def all_hits(geometry, origins, directions, near, far, double_sided):
-    """Yield the indices of some rays, and their parameter on each face: inf for a miss."""
-    every = max(len(geometry.faces), 1)
-    for rays, _, t in _hits(geometry, origins, directions, near, far, double_sided, every):
-        yield rays, t
+def _meetings(triangles, origins, directions, double_sided):
+    """Return the line, the triangle and the parameter wherever one passes through the other."""
+    # In Plücker coordinates, the side on which a line passes an edge is one dot product.
+    lines = np.vstack([directions.T, _cross(origins.T, directions.T)])
+    starts, ends = triangles.T, triangles[:, [1, 2, 0]].T
+    sides = np.vstack([_cross(starts, ends), ends - starts]).transpose(1, 2, 0) @ lines
+    inside = (sides <= 0).all(axis=0)
+    if double_sided:
+        inside |= (sides >= 0).all(axis=0)
+    face, line = np.nonzero(inside)
+    a, b, c = triangles.transpose(1, 2, 0)
+    normals = _cross(b - a, c - a).take(face, axis=1)
+    heights = (a.take(face, axis=1) - origins.take(line, axis=0).T) * normals
+    slopes = directions.take(line, axis=0).T * normals
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return line, face, heights.sum(axis=0) / slopes.sum(axis=0)
 
 
-def _hits(geometry, origins, directions, near, far, double_sided, faces_at_once=32):
-    """Yield rays, a face, and their parameters on it and on the faces that follow."""
-    origins = origins - geometry.center
-    corners = (geometry.positions - geometry.center)[geometry.faces.T]
-    # In Plücker coordinates, the side on which a ray passes an edge is one dot product.
-    lines = np.hstack([directions, np.cross(origins, directions)])
-    candidates = _passing(lines, corners)
-    their_lines = lines[candidates]
-    for first in range(0, corners.shape[1], faces_at_once):
-        a, b, c = group = corners[:, first : first + faces_at_once]
-        normals = np.cross(b - a, c - a)
-        edges = [np.hstack([np.cross(p, q), q - p]).T for p, q in ((b, c), (c, a), (a, b))]
-        nearby = candidates[_passing(their_lines, group)]
-        for rays in np.array_split(nearby, 1 + len(nearby) * len(a) // _PAIRS_AT_ONCE):
-            u, v, w = (lines[rays] @ edge for edge in edges)
-            inside = (u <= 0) & (v <= 0) & (w <= 0)
-            if double_sided:
-                inside |= (u >= 0) & (v >= 0) & (w >= 0)
-            row, face = np.nonzero(inside)
-            with np.errstate(divide="ignore", invalid="ignore"):
-                height = dot(a[face] - origins[rays[row]], normals[face])
-                t = (height / dot(directions[rays[row]], normals[face]))[:, 0]
-            parameters = np.full(inside.shape, np.inf)
-            parameters[row, face] = np.where((t >= near) & (t <= far), t, np.inf)
-            yield rays, first, parameters
-
-
-def _passing(lines, corners):
-    """Return the indices of the lines that meet a sphere around the corners."""
-    points = corners.reshape(-1, 3)
-    center = points.mean(axis=0)
-    radius = 1.001 * np.linalg.norm(points - center, axis=1).max()
-    # The moment about the centre, whose length is the distance times that of the direction.
-    moments = lines @ np.vstack([np.cross(np.eye(3), center), np.eye(3)])
-    squares = [np.einsum("ij,ij->i", rows, rows) for rows in (moments, lines[:, :3])]
-    return np.flatnonzero(squares[0] <= radius**2 * squares[1])
+def _cross(a, b):
+    """Along the first axis, which is much quicker than np.cross."""
+    return np.array([a[j] * b[k] - a[k] * b[j] for j, k in ((1, 2), (2, 0), (0, 1))])
 
 
 def barycentrics(corners, origins, directions):
@@ -86,5 +107,8 @@ def is_lit(light, casters, points):
         toward, far = np.broadcast_to(-light.direction, points.shape), np.inf
     else:
         toward, far = light.position - points, 1
-    hits = [first_hits(caster, points, toward, 0, far, double_sided=True)[0] for caster in casters]
-    return np.isinf(hits).all(axis=0)
+    rays, lit = Rays(points, toward, 0, far), np.full(len(points), True)
+    for caster in casters:
+        blocked, _, _ = rays.all_hits(caster, double_sided=True)
+        lit[blocked] = False
+    return lit

@@ -37,7 +37,8 @@ def of_light(scene, index, margin):
 
     points = hits.position[facing] + 1e-6 * margin * normals[facing]
     steps = _steps_on_surface(normals[facing], toward[facing])
-    reached = np.array([raycast.is_lit(light, casters, points + margin * step) for step in steps])
+    around = np.vstack([points + margin * step for step in steps])
+    reached = raycast.is_lit(light, casters, around).reshape(1 + _RING, -1)
     lit, shadowed = facing.copy(), facing.copy()
     lit[facing], shadowed[facing] = reached.all(axis=0), ~reached.any(axis=0)
     size = (scene.height, scene.width)
@@ -56,7 +57,7 @@ def _steps_on_surface(normals, toward):
     """Yield no step, then steps in each point's plane that the light sees as a unit circle."""
     right = unit(np.cross(toward, (0.31, 0.17, 0.93)))
     up = np.cross(toward, right)
+    right, up = (way - toward * dot(way, normals) / dot(toward, normals) for way in (right, up))
     yield 0
     for angle in np.linspace(0, 2 * np.pi, _RING, endpoint=False):
-        across = np.cos(angle) * right + np.sin(angle) * up
-        yield across - toward * dot(across, normals) / dot(toward, normals)
+        yield np.cos(angle) * right + np.sin(angle) * up
