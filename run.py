@@ -104,6 +104,8 @@ def main(command: str = "", *arguments: str) -> None:
         install(*arguments)
     elif command == "test":
         install("test")
+        # Each of the tests' many processes would otherwise compile all that it imports.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         run(PYTHON, "-m", "pytest", "-n", os.process_cpu_count(), "--dist=worksteal", *arguments)
     elif command in ("demo", "render"):
         install()

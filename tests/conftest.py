@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# The workers inherit this. Idle BLAS threads would spin on each other's cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session")
 def assets():

@@ -29,6 +29,7 @@ from support.indirect import (
     plain,
     slab,
 )
+from support.platforms import needs_posix
 
 pytest.importorskip("embreex")
 pytest.importorskip("xatlas")
@@ -257,7 +258,7 @@ def test_baking_again_replaces_all_of_the_light():
     assert not again.reflection_probes[0].environment.image.any()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="forks")
+@needs_posix
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.usefixtures("fresh_atlases")
 def test_a_forked_child_can_bake_again():
@@ -371,7 +372,7 @@ def test_rays_tell_the_triangles_of_a_large_scene_apart():
     np.testing.assert_allclose(probe(160), coarse, atol=0.01)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@needs_posix
 @pytest.mark.parametrize(("segments", "stage"), [(250, "unwrapping"), (8, "tracing")])
 def test_ctrl_c_stops_a_bake_that_would_take_minutes(segments, stage):
     code = (

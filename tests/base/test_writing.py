@@ -12,8 +12,8 @@ import lightpass as lp
 from lightpass._base.writing import replacing
 from lightpass._cli import main
 from pytest_lightpass import files as baselines
+from support.platforms import needs_posix
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and pipes")
 STACK = np.zeros((2, 8, 8, 3), np.uint8)
 WRITERS = {
     "sheet.png": lambda path: lp.contact_sheet(STACK, path),
@@ -25,7 +25,7 @@ WRITERS = {
 }
 
 
-@posix
+@needs_posix
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_writer_follows_a_link_keeps_the_mode_and_never_writes_in_place(tmp_path, name):
     real, link = tmp_path / "real", tmp_path / name
@@ -75,7 +75,7 @@ def test_a_read_only_file_stays(tmp_path, monkeypatch):
     assert path.read_bytes() == b"old"
 
 
-@posix
+@needs_posix
 def test_a_new_file_has_the_usual_mode_and_a_pipe_stays_a_pipe(tmp_path):
     (tmp_path / "usual").touch()
     os.mkfifo(tmp_path / "pipe")

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lightpass._base.roots import Root
+from support.platforms import needs_posix
 
 INSIDE = ["models/a.png", "models/deep/er/b.png", "Images/c.png", "TEXTURES/wood/d.png"]
 OUTSIDE = ["e.png", "models2/f.png", "private/g.png", "private/images/h.png", "maps"]
@@ -50,7 +51,7 @@ def test_a_path_from_another_machine_is_sought_below_the_folder(folder):
     assert Root(folder).find(r"C:\Users\x\Deep\er\b.png", folder) == folder / "deep/er/b.png"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+@needs_posix
 def test_links_count_where_they_lead_and_only_regular_files_count(folder):
     (folder / "out.png").symlink_to("../e.png")
     (folder / "in.png").symlink_to("a.png")

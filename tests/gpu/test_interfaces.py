@@ -14,6 +14,7 @@ from lightpass._cli import main
 from lightpass._engine import devices
 from lightpass._engine.cuda import gpu
 from support.gpus import OnEmulator
+from support.platforms import needs_posix
 
 BALL = lp.shapes.sphere(segments=12)
 SUN = lp.directional_light((-1, -1, -1))
@@ -111,7 +112,7 @@ def test_an_unknown_device(name):
 
 @pytest.mark.resources
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@needs_posix
 def test_a_forked_child_is_refused_but_keeps_its_pictures_and_its_cpu(device):
     scene = lp.Scene(lp.shapes.sphere(), SUN, width=200, height=200)
     image = scene.render(device=device)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+from support.platforms import needs_linux
+
+pytestmark = needs_linux
 
 ROOT = Path(__file__).parents[2]
 RECORDER = """echo "$@" >>"$0.log"; for last; do :; done; echo "twelve bytes" >"$last" """

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmarks need Linux")
+from support.platforms import needs_linux
+
+pytestmark = needs_linux
 
 
 def run(script, *arguments):

@@ -21,6 +21,7 @@ _CUBE = _NOISE.random((6, 2, 2, 3))
 _SKY = lp.Environment(_FLOAT_IMAGE)  # shared, since filtering takes longer than all the rest
 _SH = _NOISE.uniform(0, 0.1, (9, 3))
 _POSITIONS = _NOISE.uniform((-2, 0, -2), 2, (7, 3))
+_COMPILED = {}
 
 
 _LENS = """Shader "Lens" {
@@ -43,6 +44,16 @@ ENDCG } } }"""
 
 def call(function, **arguments):
     return function(**arguments)
+
+
+def call_compiled(function, **arguments):
+    """Reuse the programs of the first material of each kind. The core is still given them anew."""
+    made = function(**arguments | _COMPILED.get(function, {}))
+    if function is lp.CustomMaterial:
+        _COMPILED[function] = {"lighting": made.lighting, "base": made.base}
+    elif function is lp.ShaderMaterial:
+        _COMPILED[function] = {"source": made.source}
+    return made
 
 
 def glaze(surface, light, bands, pattern):

@@ -8,9 +8,9 @@ import pytest
 
 import lightpass as lp
 from lightpass import _core
+from support.processes import run_alone
 
-from .processes import run_alone
-from .studio import WAYS, call, fingerprint, mirrored, studio
+from .studio import WAYS, call_compiled, fingerprint, mirrored, studio
 
 
 def fail_each_allocation(prepare):
@@ -50,15 +50,15 @@ def test_the_first_draw_of_a_process():
 
 
 def test_making_a_scene():
-    assert fail_each_allocation(lambda: lambda: [studio().render()]) > 20
+    assert fail_each_allocation(lambda: lambda: [studio(call_compiled).render()]) > 20
 
 
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("way", WAYS)
 def test_drawing_a_new_scene(way, threads):
     def prepare():
-        scene = studio().replace(width=70, height=70)
-        return lambda: way(scene, call, threads)
+        scene = studio(call_compiled).replace(width=70, height=70)
+        return lambda: way(scene, call_compiled, threads)
 
     assert fail_each_allocation(prepare) > 20
 

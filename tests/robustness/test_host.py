@@ -9,8 +9,9 @@ import pytest
 
 import lightpass as lp
 from support.c_library import compile_library
+from support.platforms import needs_linux
+from support.processes import run_alone
 
-from .processes import needs_linux, run_alone
 from .studio import LENSES, fingerprint, pictures, studio
 
 pytestmark = [needs_linux, pytest.mark.resources]

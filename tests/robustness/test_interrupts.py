@@ -14,14 +14,12 @@ import pytest
 
 import lightpass as lp
 from lightpass import _core
+from support.platforms import needs_posix
 from support.shaders import material, one_pass
 
 from .studio import fingerprint, pictures, studio
 
-pytestmark = [
-    pytest.mark.resources,
-    pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers"),
-]
+pytestmark = [pytest.mark.resources, needs_posix]
 
 RNG = np.random.default_rng(0)
 FRONT = lp.Camera.orthographic((0, 0, 3), size=1)

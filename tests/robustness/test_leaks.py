@@ -10,32 +10,39 @@ import pytest
 
 import lightpass as lp
 from lightpass import _core
+from support.processes import run_alone
 
-from .processes import run_alone
-from .studio import WAYS, baked, call, pictures, studio
+from .studio import WAYS, baked, call_compiled, pictures, studio
 
 pytestmark = pytest.mark.resources
 
 
 def check_flat(step, count, watched=()):
-    """Over 100,000 steps, the smallest block that malloc can lose would come to 3 MB."""
+    """malloc and Python count exactly what they have handed out, so few steps show a leak.
+
+    Resident memory is for the libraries that have allocators of their own.
+    """
 
     def usage(steps):
         for index in range(steps):
             step(index)
         gc.collect()
         sys._clear_internal_caches()
-        process = psutil.Process()
+        process, heap = psutil.Process(), psutil.heap_info()
+        memory = heap.heap_used + heap.mmap_used, process.memory_info().rss
         references = sum(map(sys.getrefcount, watched))
-        return np.array(
-            [process.memory_info().rss, sys.getallocatedblocks(), references, process.num_threads()]
-        )
+        return np.array([*memory, sys.getallocatedblocks(), references, process.num_threads()])
 
-    before = usage(count // 4)
-    memory, blocks, references, threads = usage(count) - before
-    assert memory < 1 << 20, memory
-    assert blocks < 50, blocks
-    assert (references, threads) == (0, 0), (references, threads)
+    # A table or a worker's scratch may still grow once. A leak grows in the longer run too.
+    before = usage(count // 3)
+    for steps in (count, 2 * count):
+        after = usage(steps)
+        heap, resident, objects, references, threads = after - before
+        assert (references, threads) == (0, 0), (references, threads)
+        if heap < 32 << 10 and resident < 1 << 20 and objects < 25:
+            return
+        before = after
+    raise AssertionError(f"{heap} bytes, {resident} resident bytes and {objects} objects more")
 
 
 def draw_frames():
@@ -44,11 +51,11 @@ def draw_frames():
     packed = scene._packed()
     watched = [scene, *vars(scene).values(), *packed]
     watched = [value for value in watched if not isinstance(value, int | str | None)]
-    check_flat(lambda index: scene.render(threads=1 + index % 3), 100_000, watched)
+    check_flat(lambda index: scene.render(threads=1 + index % 3), 4000, watched)
 
 
 def make_and_drop_scenes():
-    check_flat(lambda _: pictures(studio()), 1000)
+    check_flat(lambda _: pictures(studio()), 60)
 
 
 def be_refused():
@@ -68,17 +75,17 @@ def be_refused():
             mistakes[index % len(mistakes)]()
             raise AssertionError(index)
 
-    check_flat(step, 70_000, [vertices, faces])
+    check_flat(step, 2800, [vertices, faces])
 
 
 def run_out_of_memory():
     def step(index):
         _core.fail_allocation(index % 125)
         with contextlib.suppress(MemoryError):
-            WAYS[index % len(WAYS)](studio(), call, 2)
+            WAYS[index % len(WAYS)](studio(call_compiled), call_compiled, 2)
         _core.fail_allocation(-1)
 
-    check_flat(step, 1000)
+    check_flat(step, 125 * len(WAYS))  # each of these allocations fails once in each way
 
 
 def bake_again_and_again():

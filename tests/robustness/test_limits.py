@@ -9,8 +9,9 @@ import pytest
 
 import lightpass as lp
 from lightpass import _core
+from support.platforms import needs_linux
+from support.processes import run_alone
 
-from .processes import needs_linux, run_alone
 from .studio import fingerprint, pictures, studio
 
 pytestmark = pytest.mark.resources

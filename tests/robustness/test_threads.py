@@ -10,8 +10,9 @@ import psutil
 import pytest
 
 import lightpass as lp
+from support.platforms import needs_linux
+from support.processes import output_of_python, run_alone
 
-from .processes import needs_linux, run_alone
 from .studio import LENSES, fingerprint, pictures, studio
 
 
@@ -130,4 +131,4 @@ def exit_while_drawing():
 
 @pytest.mark.resources
 def test_python_can_exit_while_a_daemon_thread_draws():
-    run_alone(exit_while_drawing)
+    output_of_python("-c", f"from {__name__} import *; exit_while_drawing()")

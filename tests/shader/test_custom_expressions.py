@@ -1,6 +1,7 @@
 """Traced functions against NumPy's own evaluation of the same functions."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -105,18 +106,19 @@ def test_random_expressions_agree_with_numpy(ball, first_seed):
     """Where noise of float32's size changes NumPy's own answer, that much more is allowed."""
     scene, inputs = ball
     rng = np.random.default_rng(first_seed)
+    noise = rng.choice([-1e-6, 1e-6], 1 << 17) * rng.uniform(0.5, 2, 1 << 17)
 
     def noisy(value):
-        shape = (scene.height, scene.width, value.shape[-1])
-        return value + (abs(value) + 0.1) * rng.choice([-1e-6, 1e-6], shape) * rng.uniform(
-            0.5, 2, shape
-        )
+        """Return twelve disturbed copies, along a new first axis."""
+        shape = (12, scene.height, scene.width, value.shape[-1])
+        stretch = noise[rng.integers(len(noise) // 2) :][: math.prod(shape)]
+        return value + (abs(value) + 0.1) * stretch.reshape(shape)
 
     strict = []
     for seed in range(first_seed, first_seed + 100):
         values = {"gain": rng.uniform(-2, 4), "tint": rng.uniform(-1, 1, 3)}
         expected = by_numpy(random_function(seed), inputs, **values)
-        others = [by_numpy(random_function(seed, noisy), inputs, **values) for _ in range(12)]
+        others = by_numpy(random_function(seed, noisy), inputs, **values)
         allowed = 1e-5 * (1 + abs(expected)) + 3 * abs(others - expected).max(axis=0)
         error = abs(shaded(scene, random_function(seed), **values) - expected)
         assert (error <= allowed).mean() > 0.995, seed

@@ -7,6 +7,7 @@ import pytest
 from lightpass._shader import ir
 from lightpass._shader.description import Property, ShaderError, State, StencilFace
 from support.hlsl import compiled, in_pass, read, returning
+from support.platforms import needs_posix
 
 WHITE = "float4 frag() : SV_Target { return 1; }"
 
@@ -147,6 +148,7 @@ def test_an_include_outside_the_folder_needs_a_root(tmp_path, name):
     assert red_of(compiled(including(name), tmp_path / "Assets/Toon", tmp_path)) == 1
 
 
+@needs_posix
 def test_a_link_does_not_lead_out_of_the_root(tmp_path):
     write(tmp_path, secret_txt="#define RED 1", inside__b_cginc="")
     (tmp_path / "inside/a.cginc").symlink_to(tmp_path / "secret.txt")

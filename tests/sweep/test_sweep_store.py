@@ -4,7 +4,7 @@ import itertools
 import json
 import os
 import shutil
-import subprocess
+import signal
 import sys
 import tracemalloc
 from pathlib import Path
@@ -15,6 +15,7 @@ import xarray as xr
 
 import lightpass as lp
 from lightpass._sweep import job
+from support.processes import exit_code_of
 from support.sweeping import BALL, LIGHTS, build, contents, one_by_one
 
 zarr = pytest.importorskip("zarr")
@@ -97,31 +98,20 @@ def test_memory_is_bounded(store):
     assert images[-1].values.min() == 255
 
 
-# Dies, as by kill -9, between writing its n-th file and moving that into place.
-KILLED_SWEEP = """
-import itertools, os, pathlib, signal, sys
-import lightpass as lp
-from support.sweeping import build
+def sweep_and_die(store, move, count):
+    """Die, as by kill -9, between writing a file and moving that into place."""
 
-moves = itertools.count(1)
+    def die_at_move(event, _):
+        if event in ("os.rename", "os.link") and next(moves) == move:
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
-def die_at_move(event, _):
-    if event in ("os.rename", "os.link") and next(moves) == int(sys.argv[2]):
-        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
-
-sys.dont_write_bytecode = True
-sys.addaudithook(die_at_move)
-count = int(sys.argv[3])
-options = {"store": sys.argv[1], "overwrite": count != 4}
-lp.sweep(lambda shininess: build(shininess, count, 256), shininess=range(1, 41), **options)
-"""
+    moves, sys.dont_write_bytecode = itertools.count(1), True
+    sys.addaudithook(die_at_move)
+    resume(store, count, overwrite=count != 4)
 
 
 def run_killed(store, move, count):
-    path = os.pathsep.join([str(TESTS), *sys.path])
-    command = [sys.executable, "-c", KILLED_SWEEP, store, str(move), str(count)]
-    run = subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, capture_output=True)
-    assert run.returncode not in (0, 1), run.stderr
+    assert exit_code_of(sweep_and_die, store, move, count) not in (0, 1)
 
 
 def resume(store, count, **options):

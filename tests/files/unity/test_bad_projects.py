@@ -9,6 +9,7 @@ import pytest
 
 import lightpass as lp
 from lightpass._files.unity import prefabs
+from support.platforms import needs_posix
 from support.unity_project import CUBE, File, local, xyz
 
 LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
@@ -101,6 +102,7 @@ def test_a_bad_number_names_its_field(scene, load):
         load()
 
 
+@needs_posix
 def test_a_link_out_of_the_project_is_not_followed(project, scene, load, tmp_path):
     texture = project.write("Secret.png", np.zeros((2, 2), np.uint8))
     project.path("Secret.png").rename(tmp_path / "Secret.png")
