@@ -134,32 +134,41 @@ def _binary_tables(body: bytes, elements: list[_Element]) -> Iterator[dict[str, 
         least = sum((p.size_type or p.stored).itemsize for p in element.properties)
         if element.count * least > len(body) - start:
             raise element.truncated()
-        rows = _even_rows(body, element, start)
-        if rows is None:
-            rows = _walk_rows(body, element, start, element.count)
-        yield _table(body, element, rows[:-1], rows[1:])
-        start = int(rows[-1])
+        table, start = _even_table(body, element, start) or _uneven_table(body, element, start)
+        yield table
 
 
-def _even_rows(body: bytes, element: _Element, start: int) -> Array | None:
-    """Return where each row starts and the last one ends, if all are laid out like the first."""
-    width = int(_walk_rows(body, element, start, 1)[1]) - start
-    if start + width * element.count > len(body):
+def _uneven_table(body: bytes, element: _Element, start: int) -> tuple[dict[str, Column], int]:
+    rows = _walk_rows(body, element, start, element.count)
+    return _table(body, element, rows[:-1], rows[1:]), int(rows[-1])
+
+
+def _even_table(body: bytes, element: _Element, start: int) -> tuple[dict[str, Column], int] | None:
+    """Return the table and where it ends, if all rows are laid out like the first."""
+    count, width = element.count, int(_walk_rows(body, element, start, 1)[1]) - start
+    if (end := start + width * count) > len(body):
         return None
-    offset = start
-    for _, _, stored, size_type in element.properties:
+
+    def column(dtype: np.dtype[Any], length: int) -> Array:
+        nonlocal start
+        values = np.ndarray((count, length), dtype, body, start, (width, dtype.itemsize))
+        start += length * dtype.itemsize
+        return values.astype(dtype.newbyteorder("=")).ravel()
+
+    table = {}
+    for name, _, stored, size_type in element.properties:
         if size_type is None:
-            offset += stored.itemsize
+            table[name] = Column(column(stored, 1), None)
             continue
-        sizes = np.ndarray(element.count, size_type, body, offset, (width,))
-        if (sizes != sizes[0]).any():
+        sizes = column(size_type, 1)
+        if sizes.dtype.kind == "f" or not 0 <= sizes.min() == sizes.max():
             return None
-        offset += size_type.itemsize + int(sizes[0]) * stored.itemsize
-    return start + width * np.arange(element.count + 1)
+        table[name] = Column(column(stored, int(sizes[0])), sizes.astype(np.intp))
+    return table, end
 
 
 def _walk_rows(body: bytes, element: _Element, start: int, count: int) -> Array:
-    """Return the same for `count` rows of any sizes, by stepping over each list."""
+    """Return where each row starts and the last one ends, by stepping over each list."""
     lists, gap = [], 0
     for _, _, stored, size_type in element.properties:
         if size_type is None:
