@@ -1,6 +1,7 @@
 """Lights: rows of one structured array."""
 
 import inspect
+import math
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
@@ -154,7 +155,17 @@ for _constructor in (directional_light, point_light, spot_light):
 
 def as_lights(name: str, value: Any) -> Lights:
     """Return a checked, read-only copy of an array of lights or a sequence of such arrays."""
-    parts = () if value is None else value if isinstance(value, list | tuple) else (value,)
+    is_plain = type(value) is np.ndarray and value.dtype is LIGHT_DTYPE
+    if is_plain and value.size <= _engine.MAX_LIGHTS:
+        rows = value.tobytes()
+    else:
+        rows = _joined(name, () if value is None else value)
+    _engine.check_lights(rows, 1)
+    return np.frombuffer(rows, LIGHT_DTYPE)
+
+
+def _joined(name: str, value: Any) -> bytes:
+    parts = value if isinstance(value, list | tuple) else (value,)
     for part in parts:
         if not isinstance(part, np.ndarray | np.void) or part.dtype.names != LIGHT_DTYPE.names:
             raise TypeError(
@@ -163,9 +174,7 @@ def as_lights(name: str, value: Any) -> Lights:
             )
     if (count := sum(part.size for part in parts)) > _engine.MAX_LIGHTS:
         raise ValueError(f"{name} must hold at most {_engine.MAX_LIGHTS} lights, got {count}")
-    rows = b"".join([_bytes_of(part) for part in parts])
-    _engine.check_lights(rows, 1)
-    return np.frombuffer(rows, LIGHT_DTYPE)
+    return b"".join([_bytes_of(part) for part in parts])
 
 
 def as_light_sets(name: str, value: Any) -> Lights:
@@ -208,13 +217,8 @@ def _rows(kind: str, color: Any, options: LightOptions, **given: Any) -> Lights:
         given |= _shadow_columns(given["shadows"])
     columns = {name: _column(name, value) for name, value in given.items()}
     shapes = {name: c.shape[:-1] if name in _VECTORS else c.shape for name, c in columns.items()}
-    try:
-        shape = np.broadcast_shapes(*shapes.values()) if any(shapes.values()) else ()
-    except ValueError:
-        counts = ", ".join(f"{name} {shape}" for name, shape in shapes.items() if shape)
-        raise ValueError(f"the numbers of lights do not broadcast: {counts}") from None
-    count = int(np.prod(shape)) if shape else 1
-    if count > _engine.MAX_LIGHTS:
+    shape = checks.stack_shape(**shapes)
+    if (count := math.prod(shape)) > _engine.MAX_LIGHTS:
         raise ValueError(f"at most {_engine.MAX_LIGHTS} lights can be made, got {count}")
 
     memory = bytearray(_DEFAULT_ROW * count)

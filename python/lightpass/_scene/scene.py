@@ -110,13 +110,15 @@ class Scene(Value, Displayable):
         self._read({name: given[name] for name in READERS if given[name] is not _UNREAD[name]})
 
     def _read(self, fields: dict[str, Any]) -> None:
+        own, skies = self.__dict__, []
         for name, value in fields.items():
             if name not in READERS:
                 raise TypeError(f"a Scene has no field {name!r}; it has {', '.join(READERS)}")
-            self.__dict__[name] = READERS[name](name, value)
-        for name in _SKY_FIELDS.intersection(fields):
-            if type(sky := self.__dict__[name]) is ProceduralSky:
-                self.__dict__[name] = sky._under(self.lights)
+            own[name] = READERS[name](name, value)
+            if type(value) is ProceduralSky:
+                skies.append(name)
+        for name in skies:
+            own[name] = own[name]._under(self.lights)
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with some fields changed. Meshes and textures are shared."""
@@ -312,7 +314,6 @@ def _framing(bounds: tuple[tuple[float, ...], ...], aspect: float) -> Camera:
     return Camera.framing(bounds, aspect=aspect)
 
 
-_SKY_FIELDS = frozenset(("ambient", "background", "reflections"))
 _VIEW_FIELDS = frozenset(("objects", "camera", "width", "height"))
 # The defaults are read once, so that making a scene costs only what the caller passes.
 _UNREAD = {name: inspect.signature(Scene).parameters[name].default for name in READERS}
