@@ -17,7 +17,7 @@ SKY_RADIUS = 0.44  # of the picture's sides: the dome on which directional light
 _ARROW = 0.13  # of its shorter side
 _FEWEST_SIDES, _MOST_SIDES = 16, 192  # of a circle; a line is hidden or shown a side at a time
 _SIDES_IN_ALL = 3072
-_MOST_LIGHTS = 256  # more markers would hide each other, and the picture
+MOST_LIGHTS = 256  # more markers would hide each other, and the picture
 _LEAST_LEVEL = 0.12  # keeps a pure blue marker light enough for its number to be read
 _OFF_LEVEL = 0.25
 
@@ -43,10 +43,10 @@ def lay_out(scene: Scene, depth: NDArray[np.float32]) -> Gizmos:
     marked = np.flatnonzero(
         is_inside.all(axis=0) & (is_sun | (places[2] > 0) | view.is_orthographic)
     )
-    marked = marked[np.argsort(-places[2, marked], kind="stable")][-_MOST_LIGHTS:]
+    marked = marked[np.argsort(-places[2, marked], kind="stable")][-MOST_LIGHTS:]
 
     # A lamp outside the picture may still reach into it.
-    outlined = np.sort(marked) if len(lights) > _MOST_LIGHTS else np.arange(len(lights))
+    outlined = np.sort(marked) if len(lights) > MOST_LIGHTS else np.arange(len(lights))
     with np.errstate(all="ignore"):  # a shape that does not exist is NaN, and is clipped away
         shapes = _shapes(lights[outlined], scene.bounds, view, directions[:, outlined])
         parts = [

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..._scene.object import Object
 from ..._scene.scene import Scene
 from ..._scene.transform import sin_cos
 from . import numerals
-from .layout import Gizmos, lay_out
+from .layout import MOST_LIGHTS, Gizmos, lay_out
 
 # Triangles, (N, 3, 2), and the RGBA of each.
 type _Shapes = tuple[NDArray[np.float64], NDArray[np.uint8]]
@@ -26,11 +27,11 @@ type _Shapes = tuple[NDArray[np.float64], NDArray[np.uint8]]
 # In pixels, for a picture whose shorter side is _USUAL_SIDE. They grow more slowly than it.
 _USUAL_SIDE = 360
 _LEAST_SCALE = 0.75
-_MARKER_RADIUS, _RIM = 9.0, 1.2
+_MARKER_RADIUS, _RIM_RADIUS = 9.0, 10.2
 _DIGIT_HEIGHT, _PEN_WIDTH = 8.5, 1.4
 _LINE_WIDTH = 1.2
 
-_INK = (20, 22, 28)
+_INK = np.array([20, 22, 28, 255], np.uint8)
 _LINE_ALPHA, _HIDDEN_ALPHA, _HALO_ALPHA = 200, 48, 56
 _FEW_LIGHTS, _LEAST_STRENGTH = 6, 0.5  # lines are fainter among more lights
 _MOST_WITH_HALOS = 24  # more would darken the picture
@@ -78,21 +79,29 @@ def _lines(gizmos: Gizmos, scale: float) -> Iterator[_Shapes]:
     strength = max(min(_FEW_LIGHTS / len(gizmos.colors), 1), _LEAST_STRENGTH)
     if len(gizmos.colors) <= _MOST_WITH_HALOS:
         halos = _strokes(gizmos.lines[~gizmos.is_hidden], width + 1.5 * scale)
-        yield _painted(halos, _INK, strength * _HALO_ALPHA)
+        yield _painted(halos, _INK[:3], strength * _HALO_ALPHA)
     alphas = strength * np.where(gizmos.is_hidden, _HIDDEN_ALPHA, _LINE_ALPHA)
     yield _painted(_strokes(gizmos.lines, width), gizmos.colors[gizmos.line_lights], alphas)
 
 
 def _markers(gizmos: Gizmos, scale: float) -> Iterator[_Shapes]:
-    height, pen = _DIGIT_HEIGHT * scale, _PEN_WIDTH * scale
     for light, place in zip(gizmos.marked.tolist(), gizmos.markers, strict=True):
-        stretch = max(len(str(light)) - 1.5, 0) * numerals.ADVANCE * height / 2
-        yield _painted(_pill(place, (_MARKER_RADIUS + _RIM) * scale, stretch), _INK)
-        yield _painted(_pill(place, _MARKER_RADIUS * scale, stretch), gizmos.colors[light])
-        yield _painted(_strokes(place + height * numerals.strokes(light), pen, pen / 3), _INK)
+        triangles, is_ink = _marker(light, scale)
+        yield place + triangles, np.where(is_ink, _INK, np.append(gizmos.colors[light], _INK[3]))
 
 
-def _painted(shapes: NDArray[np.float64], colors: ArrayLike, alphas: ArrayLike = 255) -> _Shapes:
+@lru_cache(maxsize=MOST_LIGHTS)
+def _marker(number: int, scale: float) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Return the triangles of a rim, a disc and a number at the origin, and which are in ink."""
+    height, pen = _DIGIT_HEIGHT * scale, _PEN_WIDTH * scale
+    stretch = max(len(str(number)) - 1.5, 0) * numerals.ADVANCE * height / 2
+    rim, disc = (_pill(radius * scale, stretch) for radius in (_RIM_RADIUS, _MARKER_RADIUS))
+    digits = _strokes(height * numerals.strokes(number), pen, pen / 3).reshape(-1, 3, 2)
+    is_ink = np.repeat([True, False, True], [len(rim), len(disc), len(digits)])
+    return np.concatenate([rim, disc, digits]), is_ink[:, None]
+
+
+def _painted(shapes: NDArray[np.float64], colors: ArrayLike, alphas: ArrayLike) -> _Shapes:
     """Colour (N, triangles, 3, 2) shapes, all alike or each on its own."""
     rgba = np.empty((shapes.shape[1], len(shapes), 4), np.uint8)
     rgba[..., :3], rgba[..., 3] = colors, alphas
@@ -109,10 +118,10 @@ def _strokes(lines: NDArray[np.float64], width: float, cap: float = 0) -> NDArra
     return np.asarray(corners[:, [(0, 1, 2), (0, 2, 3)]])
 
 
-def _pill(center: NDArray[np.float64], radius: float, stretch: float) -> NDArray[np.float64]:
+def _pill(radius: float, stretch: float) -> NDArray[np.float64]:
     """Return a disc whose halves are each moved `stretch` sideways."""
-    rim = center + radius * _DISC + np.sign(_DISC) * (stretch, 0)
-    return np.stack([np.broadcast_to(center, rim[1:].shape), rim[:-1], rim[1:]], axis=1)[None]
+    rim = radius * _DISC + np.sign(_DISC) * (stretch, 0)
+    return np.stack([0 * rim[1:], rim[:-1], rim[1:]], axis=1)
 
 
 def _rasterise(
@@ -129,16 +138,17 @@ def _rasterise(
 
 
 def _blend(image: NDArray[Any], overlay: NDArray[np.uint8], gamma: bool) -> None:
-    covered = np.flatnonzero(overlay[..., 3] != 0)
-    pixels = image.reshape(-1, image.shape[-1])
-    below = pixels.take(covered, axis=0).astype(np.float32)
-    above = overlay.reshape(-1, 4).take(covered, axis=0)
-    opacity = above[:, 3:] / np.float32(255)
-    has_alpha, is_encoded = image.shape[-1] == 4, image.dtype == np.uint8
-    above[:, 3] = 255
-    source = above.astype(np.float32) if is_encoded else decode_levels(above, gamma)
-    if has_alpha and is_encoded:  # straight alpha: weigh each colour by its share of the cover
-        cover = opacity + below[:, 3:] / 255 * (1 - opacity)
-        opacity = np.hstack([(opacity / cover).repeat(3, axis=1), opacity])
-    blended = below + (source[:, : image.shape[-1]] - below) * opacity
-    pixels[covered] = np.rint(blended) if is_encoded else blended
+    """A channel at a time, since NumPy is slow along short rows."""
+    texels, pixels = overlay.view("<u4").ravel(), image.reshape(-1, image.shape[-1])
+    covered = np.flatnonzero(texels >= 1 << 24)
+    *above, alpha = texels[covered].view(np.uint8).reshape(-1, 4).T
+    opacity = share = alpha / np.float32(255)
+    is_encoded = image.dtype == np.uint8
+    if image.shape[-1] == 4 and is_encoded:  # straight alpha: weigh colours by their cover
+        share = opacity / (opacity + pixels[covered, 3] / np.float32(255) * (1 - opacity))
+    sources = [(levels, share) for levels in above] + [(np.array(255, np.uint8), opacity)]
+    for channel, (levels, weight) in zip(pixels.T, sources, strict=False):
+        below = channel[covered].astype(np.float32)
+        source = levels if is_encoded else decode_levels(levels, gamma)
+        blended = below + (source - below) * weight
+        channel[covered] = np.rint(blended) if is_encoded else blended
