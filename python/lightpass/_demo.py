@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from . import _engine, shapes
+from . import shapes
 from ._files.studio import studio_sky
+from ._scene.angles import sin_cos
 from ._scene.camera import Camera
 from ._scene.fog import Fog
 from ._scene.lights import Lights, directional_light, point_light
@@ -73,7 +74,7 @@ def _floor() -> list[Object]:
 
 def _lamps() -> Lights:
     count = len(_LAMP_COLORS)
-    sin, cos = np.array([_engine.sin_cos(360 * (k + 0.75) / count) for k in range(count)]).T
+    sin, cos = sin_cos(360 * (np.arange(count) + 0.75) / count)
     positions = np.stack([3.7 * sin, np.full(count, 0.3), 3.3 * cos - 0.3], axis=1)
     return point_light(positions, _LAMP_COLORS, 2.6, range=4.5, falloff="unity")
 

@@ -1,19 +1,20 @@
 """Primitive meshes, centred on the origin, with normals and UVs."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from . import _engine
 from ._base import checks
+from ._base.algebra import Array
+from ._scene.angles import sin_cos
 from ._scene.mesh import Mesh
 
 __all__ = ["capsule", "cone", "cube", "cylinder", "plane", "quad", "sphere", "torus"]
 
 _MAX_SEGMENTS = 8192
-_Array = NDArray[Any]
-_Patch = tuple[_Array, _Array, _Array]  # positions, normals and UVs on a grid of rows and columns
+_Patch = tuple[Array, Array, Array]  # positions, normals and UVs on a grid of rows and columns
 
 
 def plane(size: ArrayLike = 1.0, segments: int = 1) -> Mesh:
@@ -78,21 +79,19 @@ def _count(name: str, value: int, least: int) -> int:
     return checks.integer(name, value, least, _MAX_SEGMENTS)
 
 
-def _sizes(size: ArrayLike, count: int) -> _Array:
+def _sizes(size: ArrayLike, count: int) -> Array:
     array = checks.numeric("size", size)
     sizes = checks.finite("size", array.repeat(count) if array.ndim == 0 else array, (count,))
     checks.positive("size", sizes.min())
     return sizes
 
 
-def _arc(start: float, stop: float, steps: int) -> _Array:
-    """Return sines and cosines, from the core so that they are the same on every machine."""
-    return np.array(
-        [_engine.sin_cos(start + (stop - start) * k / steps) for k in range(steps + 1)]
-    ).T
+def _arc(start: float, stop: float, steps: int) -> Array:
+    """Return sines and cosines."""
+    return np.asarray(sin_cos(start + (stop - start) * np.arange(steps + 1) / steps))
 
 
-def _uv_grid(rows: int, columns: int) -> _Array:
+def _uv_grid(rows: int, columns: int) -> Array:
     u, v = np.meshgrid(np.arange(columns) / (columns - 1), np.arange(rows) / (rows - 1))
     return np.stack([u, v], axis=-1)
 
@@ -107,7 +106,7 @@ def _lathe(radius: Any, y: Any, normal_radius: Any, normal_y: Any, segments: int
     """Spin a profile, given from the top down, about the y axis."""
     sin, cos = _arc(-180, 180, segments)
 
-    def spin(r: Any, height: Any) -> _Array:
+    def spin(r: Any, height: Any) -> Array:
         return np.stack(
             [np.outer(r, sin), np.outer(height, np.ones_like(sin)), np.outer(r, cos)], -1
         )
@@ -117,11 +116,10 @@ def _lathe(radius: Any, y: Any, normal_radius: Any, normal_y: Any, segments: int
 
 def _straight_profile(points: list[tuple[float, float]], segments: int) -> Mesh:
     count = _count("segments", segments, 3)
-    edges = zip(points, points[1:], strict=False)  # noqa: RUF007
     return _join(
         *(
             _lathe((r0, r1), (y0, y1), [y0 - y1] * 2, [r1 - r0] * 2, count)
-            for (r0, y0), (r1, y1) in edges
+            for (r0, y0), (r1, y1) in pairwise(points)
         )
     )
 

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from .. import _engine
 from .._base.algebra import Array, map_vectors
+from .._scene.angles import sin_cos_of_steps
 from .._scene.camera import Camera
 from .._scene.environment import Environment
 from .._scene.lights import Lights, directional_light
@@ -25,19 +25,14 @@ def studio_lights(camera: Camera) -> Lights:
 @cache
 def studio_sky(up: str) -> Environment:
     """Return a grey room with a horizon and four soft boxes, which give metals their shape."""
-    sin_down, cos_down = _angles(180, _SKY_ROWS)[:, :, None]
-    sin_around, cos_around = _angles(360, 2 * _SKY_ROWS)
+    sin_down, cos_down = sin_cos_of_steps(180, _SKY_ROWS)[:, :, None]
+    sin_around, cos_around = sin_cos_of_steps(360, 2 * _SKY_ROWS)
     x, y, z = np.broadcast_arrays(sin_down * sin_around, cos_down, -sin_down * cos_around)
     height, depth = (z, y) if up == "z" else (y, z)
     above = _WALL + (_CEILING - _WALL) * height
     room = _FLOOR + (above - _FLOOR) * _ramp(height, -0.45, 0.05)
     boxes = _ramp(height, 0.3, 0.38) * _ramp(np.abs(x), 0.3, 0.38) * _ramp(np.abs(depth), 0.3, 0.38)
     return Environment((room + _SOFT_BOX * boxes)[..., None].repeat(3, axis=-1))
-
-
-def _angles(degrees: float, steps: int) -> Array:
-    """Return the sines and cosines at the centres of equal steps."""
-    return np.array([_engine.sin_cos(degrees * (k + 0.5) / steps) for k in range(steps)]).T
 
 
 def _ramp(values: Array, low: float, high: float) -> Array:

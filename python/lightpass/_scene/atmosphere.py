@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _engine
 from .._base.algebra import Array, dot, exp, power
+from .angles import sin_cos_of_steps
 
 _DEPTH = 0.025  # of the atmosphere
 _SCALE_HEIGHT = 0.25  # where the density has fallen to 1/e, as a share of the depth
@@ -41,7 +41,7 @@ class Atmosphere(NamedTuple):
 
 def panorama(air: Atmosphere, rows: int, columns: int) -> Array:
     """Return the sky as a latitude-longitude image, of an even number of rows."""
-    _, height = _sines_and_cosines(180, rows)
+    _, height = sin_cos_of_steps(180, rows)
     above, below = np.split(height, 2)
     rays = _directions(np.append(above, 0), _MERIDIANS)
     scattered, sunlight = _sky(air, rays)
@@ -129,12 +129,8 @@ def _transmittance(depth: Array, extinction: Array) -> Array:
     return exp(-np.clip(depth, 0, 50)[..., None] * extinction)
 
 
-def _sines_and_cosines(degrees: float, steps: int) -> Array:
-    return np.array([_engine.sin_cos(degrees * (k + 0.5) / steps) for k in range(steps)]).T
-
-
 def _directions(heights: Array, columns: int) -> Array:
-    sin, cos = _sines_and_cosines(360, columns)
+    sin, cos = sin_cos_of_steps(360, columns)
     y = heights[:, None]
     radius = np.sqrt(1 - y * y)
     return np.stack(np.broadcast_arrays(radius * sin, y, -radius * cos), axis=-1)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _engine
 from .._base import checks
 from .._base.algebra import affine_from_rows, components, from_trs
+from .angles import sin_cos
 
 
 def transform(
@@ -36,13 +36,6 @@ def transform(
     sx, sy, sz = components(factors)
     rows = zip(turn, components(offsets), strict=True)
     return affine_from_rows([[x * sx, y * sy, z * sz, w] for (x, y, z), w in rows], leading)
-
-
-def sin_cos(degrees: Any) -> Any:
-    """Return the core's sine and cosine of a float, or of each of an array."""
-    if isinstance(degrees, float):
-        return _engine.sin_cos(degrees)
-    return _engine.sin_cos(np.ascontiguousarray(degrees)).reshape(2, *degrees.shape)
 
 
 def _vectors(name: str, value: Any, size: int = 3) -> NDArray[np.float64]:

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ..._base.componentwise import cross, dot, norm
 from ..._engine.outputs import encode
+from ..._scene.angles import sin_cos
 from ..._scene.lights import Lights
 from ..._scene.scene import Scene
-from ..._scene.transform import sin_cos
 from ..viewpoint import Vectors, Viewpoint
 
 SKY_RADIUS = 0.44  # of the picture's sides: the dome on which directional lights are marked

@@ -12,12 +12,12 @@ from ..._engine import outputs
 from ..._engine.tensors import is_on_a_gpu
 from ..._engine.threads import ThreadLimit
 from ..._images.color import decode_levels
+from ..._scene.angles import sin_cos
 from ..._scene.camera import Camera
 from ..._scene.materials import UnlitMaterial
 from ..._scene.mesh import Mesh
 from ..._scene.object import Object
 from ..._scene.scene import Scene
-from ..._scene.transform import sin_cos
 from . import numerals
 from .layout import MOST_LIGHTS, Gizmos, lay_out
 

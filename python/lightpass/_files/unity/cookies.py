@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ... import _engine
 from ..._base.algebra import Array, dot, map_vectors, unit
 from ..._images.texture import Texture
+from ..._scene.angles import sin_cos_of_steps
 from .hierarchy import NEGATE_Z, Node
 from .textures import Imported
 
@@ -26,8 +26,7 @@ def flat_cookie(image: Imported, light: Node, period: float | None) -> Texture:
 
 def point_cookie(faces: Array, rotation: Array) -> Texture:
     """Resample a cube map in the light's own frame into a panorama in the world's."""
-    angles = [_engine.sin_cos(180 * (k + 0.5) / _PANORAMA_ROWS) for k in range(2 * _PANORAMA_ROWS)]
-    sin, cos = np.array(angles).T
+    sin, cos = sin_cos_of_steps(360, 2 * _PANORAMA_ROWS)
     radius, y = sin[:_PANORAMA_ROWS, None], cos[:_PANORAMA_ROWS, None]
     rays = np.stack(np.broadcast_arrays(-radius * sin, y, radius * cos), axis=-1)
     local = map_vectors(rotation.T, rays) * NEGATE_Z

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ... import _engine
 from ..._base.algebra import map_points
+from ..._scene.angles import half_tangent
 from ..._scene.scene import Scene
 from .documents import Fields, integer, number, numbers
 
@@ -40,7 +40,7 @@ def _width(
         return _POINT_WIDTH
     texels = _map_size(scene, light["type"], settings, quality)
     if light["type"] == "spot":
-        return _SPOT_FILTER * 2 * _half_tangent(float(light["angle"])) / texels
+        return _SPOT_FILTER * 2 * half_tangent(float(light["angle"])) / texels
     cascades = integer(quality, "shadowCascades", 4)
     near, far = _cascade(scene, quality, cascades, distance)
     return (
@@ -98,8 +98,3 @@ def _bounding_radius(scene: Scene, near: float, far: float) -> float:
         return math.sqrt(spread + (far - near) * (far - near) / 4)
     center = min((far + near) / 2 * (1 + spread), far)
     return math.sqrt((far - center) * (far - center) + far * far * spread)
-
-
-def _half_tangent(degrees: float) -> float:
-    sine, cosine = _engine.sin_cos(degrees / 2)
-    return sine / cosine
