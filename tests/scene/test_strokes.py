@@ -136,3 +136,9 @@ def test_a_scene_counts_what_it_holds_in_words():
     assert repr(dot) == "<Scene of 1 object, 1 point and 1 light, 4x3>"
     mixed = dot.replace(objects=[lp.shapes.quad(), lp.Lines(PLACES)], lights=None)
     assert repr(mixed) == "<Scene of 2 objects, 2 triangles, 45 lines and 0 lights, 4x3>"
+
+
+def test_colours_are_written_as_for_lights():
+    levels = [[255, 128, 0, 255], [0, 0, 64, 255]]
+    assert lp.Points(np.eye(3)[:2], ["#ff8000", "#000040"]).colors.tolist() == levels
+    assert lp.Points(np.eye(3)[:1], lp.PhongMaterial("#ff8000").color).colors.tolist() == levels[:1]

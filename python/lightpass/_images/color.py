@@ -40,10 +40,25 @@ def decode_levels(levels: NDArray[Any], gamma: bool) -> NDArray[np.float32]:
     return np.asarray(table.astype(np.float32)[levels])
 
 
-def hex_bytes(name: str, text: str) -> list[int]:
+def color_array(name: str, value: Any) -> NDArray[Any]:
+    """Read any colours as numbers: those that were written in sRGB as uint8."""
+    if isinstance(value, Color) and value.srgb is not None:
+        return np.array(value.srgb, np.uint8)
+    if isinstance(value, str):
+        return _hex_levels(name, value)
+    if isinstance(value, list | tuple) and value and isinstance(value[0], str):
+        return np.array([_hex_levels(name, str(item)) for item in value])
+    return checks.numeric(name, value)
+
+
+def _hex_levels(name: str, text: str) -> NDArray[np.uint8]:
     if not re.fullmatch("#[0-9a-fA-F]{6}", text):
         raise ValueError(f'{name} must be numbers or "#rrggbb", got {checks.describe(text)}')
-    return list(bytes.fromhex(text[1:]))
+    return np.frombuffer(bytes.fromhex(text[1:]), np.uint8)
+
+
+def hex_text(levels: NDArray[np.uint8]) -> str:
+    return f"#{levels.tobytes().hex()}"
 
 
 def refuse_ambiguous_integers(name: str, array: NDArray[Any]) -> None:
@@ -60,9 +75,7 @@ def as_color(name: str, value: Any) -> Color:
     """Read a grey level, three numbers or "#rrggbb"."""
     if isinstance(value, Color):
         return value
-    if isinstance(value, str):
-        value = np.array(hex_bytes(name, value), np.uint8)
-    array = checks.numeric(name, value)
+    array = color_array(name, value)
     if array.shape == (3,):
         refuse_ambiguous_integers(name, array)
     if array.ndim == 0:

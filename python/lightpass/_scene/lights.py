@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _engine
 from .._base import checks
-from .._images.color import SRGB_TO_LINEAR, Color, ColorLike, hex_bytes, refuse_ambiguous_integers
+from .._images.color import SRGB_TO_LINEAR, ColorLike, color_array, refuse_ambiguous_integers
 
 type Lights = NDArray[np.void]
 
@@ -248,13 +248,7 @@ def _column(name: str, value: Any) -> NDArray[Any]:
 
 
 def _color_columns(color: Any) -> dict[str, Any]:
-    if isinstance(color, Color) and color.srgb is not None:
-        color = np.array(color.srgb, np.uint8)
-    if isinstance(color, str):
-        color = np.array(hex_bytes("color", color), np.uint8)
-    elif isinstance(color, list | tuple) and color and all(isinstance(c, str) for c in color):
-        color = np.array([hex_bytes("color", text) for text in color], np.uint8)
-    array = checks.numeric("color", color)
+    array = color_array("color", color)
     if array.size <= 3 * _engine.MAX_LIGHTS:  # more are refused later, without being read
         refuse_ambiguous_integers("color", array)
     if array.ndim == 0:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._base import checks
-from .._images.color import Color, hex_bytes, refuse_ambiguous_integers
+from .._images.color import color_array, refuse_ambiguous_integers
 from .._images.texture import Texture, as_texture
 from .._shader.description import Property
 from .environment import Environment, as_environment
@@ -60,11 +60,7 @@ def read(declared: Property, value: Any) -> PropertyValue:
 
 
 def _color(name: str, value: Any) -> SrgbColor:
-    if isinstance(value, Color) and value.srgb is not None:
-        value = np.array(value.srgb, np.uint8)
-    if isinstance(value, str):
-        value = np.array(hex_bytes(name, value), np.uint8)
-    array = checks.numeric(name, value)
+    array = color_array(name, value)
     refuse_ambiguous_integers(name, array)
     array = np.atleast_1d(array / 255 if array.dtype == np.uint8 else array)
     if array.shape not in ((1,), (3,), (4,)):

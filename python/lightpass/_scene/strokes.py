@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _engine
 from .._base import checks
-from .._images.color import ColorLike, hex_bytes
+from .._images.color import ColorLike, color_array
 from .geometry import Geometry
 
 
@@ -144,9 +144,7 @@ def _vertex_rows(vertices: ArrayLike) -> NDArray[Any]:
 def _color_rows(colors: ColorLike | None, count: int) -> NDArray[Any] | None:
     if colors is None:
         return None
-    if isinstance(colors, str):
-        colors = np.array(hex_bytes("colors", colors), np.uint8)
-    rows = checks.numeric("colors", colors)
+    rows = color_array("colors", colors)
     if rows.shape not in ((), (3,), (4,)):
         return rows
     return np.broadcast_to(rows, (count, 4 if rows.size == 4 else 3))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._images.color import hex_text
 from ..._inspect.classification import TIERS
 from ..chart import TIER_COLORS
 from ..gizmos.layout import lay_out
@@ -29,7 +30,7 @@ def gizmos(shots: Shots, chosen: int | None) -> dict[str, Any]:
     return {
         "lines": lines.astype("<f4").tobytes(),
         "markers": [[light, *pixel] for light, pixel in places],
-        "colors": {light: f"#{found.colors[light].tobytes().hex()}" for light in lights},
+        "colors": {light: hex_text(found.colors[light]) for light in lights},
         "chosen": chosen,
     }
 

@@ -4,11 +4,8 @@ import contextlib
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from ..._engine.outputs import encode
-from ..._images.color import hex_bytes
+from ..._images.color import color_array, hex_text
 from ..._scene.lights import point_light
 from ..._scene.scene import Scene
 from ..._scene.shader_material import ShaderMaterial
@@ -59,7 +56,7 @@ class LightField:
 
     def read(self, scene: Scene) -> Any:
         value = scene.lights[self.name][self.index]
-        return _as_hex(encode(value)) if self.name == "color" else value.tolist()
+        return hex_text(encode(value)) if self.name == "color" else value.tolist()
 
     def write(self, scene: Scene, value: Any) -> Scene:
         lights = scene.lights.copy()
@@ -111,16 +108,12 @@ class MaterialColor(MaterialField):
 
     def read(self, scene: Scene) -> str:
         is_encoded = isinstance(scene.objects[self.index].material, ShaderMaterial)
-        return _as_hex(encode(super().read(scene)[:3], gamma=is_encoded))
+        return hex_text(encode(super().read(scene)[:3], gamma=is_encoded))
 
     def write(self, scene: Scene, value: Any) -> Scene:
         if alpha := super().read(scene)[3:]:
-            value = [*np.divide(hex_bytes(self.name, value), 255), *alpha]
+            value = [*(color_array(self.name, value) / 255), *alpha]
         return super().write(scene, value)
-
-
-def _as_hex(levels: ArrayLike) -> str:
-    return f"#{np.asarray(levels).tobytes().hex()}"
 
 
 @dataclass(frozen=True)

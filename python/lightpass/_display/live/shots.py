@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..._engine.outputs import COUNTS, UNLIT_TERMS
-from ..._images.color import hex_bytes
+from ..._images.color import color_array
 from ..._inspect import diagnosis
 from ..._inspect.classification import Classification, in_tier
 from ..._inspect.debugger import FrameDebugger
@@ -47,7 +47,7 @@ _OUTLINE, _MAP_OUTLINE = (255, 255, 255), (255, 128, 0)
 _MAP_SIDE = 512
 _STRIPE_PERIOD = 12  # pixels, which the two tiers of a shared light divide between them
 _SHADES = np.linspace(0.45, 1, 32)
-_PALETTE = np.array([hex_bytes("", color) for color in (*TIER_COLORS, CULLED_COLOR, "#20232a")])
+_PALETTE = color_array("the palette", (*TIER_COLORS, CULLED_COLOR, "#20232a"))
 _SHADED_PALETTE = np.rint(_PALETTE[:, None] * _SHADES[:, None]).astype(np.uint8).reshape(-1, 3)
 _CULLED, _BACKGROUND = len(TIER_COLORS), len(TIER_COLORS) + 1
 

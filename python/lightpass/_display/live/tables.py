@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._images.color import hex_text
 from ..._inspect.classification import REASONS, Classification
 from ..._inspect.debugger import FrameDebugger
 from ..._inspect.labels import object_label
@@ -103,7 +104,7 @@ def _chips(scene: Scene, lights: list[int], chosen: int | None = None) -> list[H
             "span",
             str(light),
             class_="lightpass-chip is-chosen" if light == chosen else "lightpass-chip",
-            style=f"background:#{color.tobytes().hex()}",
+            style=f"background:{hex_text(color)}",
         )
         for light, color in zip(lights, marker_colors(scene.lights[lights]), strict=True)
     ]

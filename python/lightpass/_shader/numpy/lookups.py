@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._base import checks
-from ..._images.color import SRGB_TO_LINEAR, hex_bytes
+from ..._images.color import color_array, decode_levels
 from ..._images.texture import Texture
 from ..nodes import Node
 from .functions import components, mix, operand, saturate, vector
@@ -81,9 +81,7 @@ def as_ramp(colors: Any) -> Texture:
         return colors
     if isinstance(colors, os.PathLike) or hasattr(colors, "getbands"):
         return Texture(colors)
-    if isinstance(colors, list | tuple) and any(isinstance(color, str) for color in colors):
-        colors = np.array([hex_bytes("each colour", str(color)) for color in colors], np.uint8)
-    array = checks.numeric("colors", colors)
+    array = color_array("colors", colors)
     if array.ndim == 1 or (array.ndim == 2 and array.shape[1] in (1, 3, 4)):
         return Texture(array[None], filter="bilinear", wrap="clamp")
     return Texture(array)
@@ -135,12 +133,8 @@ def _texels(texture: Texture, place: NDArray[Any], srgb: bool) -> NDArray[Any]:
     values = stored / (np.iinfo(stored.dtype).max if stored.dtype.kind == "u" else 1.0)
     opacity = values[..., -1:] if channels in (2, 4) else 1.0
     rgb = [0, 1, 2] if channels >= 3 else [0, 0, 0]
-    color = values[..., rgb]
-    if srgb and stored.dtype == np.uint8:
-        color = SRGB_TO_LINEAR[stored[..., rgb]]
-    elif srgb and stored.dtype == np.uint16:
-        color = np.where(color <= 0.04045, color / 12.92, ((color + 0.055) / 1.055) ** 2.4)
-    return np.asarray(vector(color, opacity))
+    colors = decode_levels(stored, gamma=False) if srgb and stored.dtype.kind == "u" else values
+    return np.asarray(vector(colors[..., rgb], opacity))
 
 
 def _wrapped(index: NDArray[Any], size: int, wrap: str) -> NDArray[np.intp]:
