@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _engine
+from .._images.dilation import dilated
 from .._scene.mesh import Mesh
-from .leaks import dilated
 
 MOST_ZOOM = 8
 _MOST_IN_WINDOW = 1 << 18  # new texels, each of which needs memory for its sites

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.algebra import map_points
 from .._scene.mesh import Mesh
 from .._scene.object import Object
-from .layout import label, mesh_of, turned, with_uvs2
+from .layout import label, mesh_of, with_uvs2
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -55,7 +56,7 @@ def unwrapped_mesh(arrays: Arrays, index: int, item: Object) -> Mesh:
     is_known, vertex_at = corners[:, 0] != corners[:, 1], np.full(count, -1)
     vertex_at[corners[is_known]] = mesh.faces[is_known]
     marked = vertex_at[:: count // _FORMAT_1_LANDMARKS + 1]
-    now = _in_world(mesh.vertices, item.transform)
+    now = map_points(item.transform, mesh.vertices)
     if faces.size != count or not _same_place(
         arrays[f"lightmap/{index}/landmarks"][marked >= 0], now[marked[marked >= 0]], now
     ):
@@ -84,16 +85,12 @@ def _has_its_triangles(arrays: Arrays, index: int, item: Object) -> bool:
     """Unwrapping splits vertices, so the two meshes are compared corner by corner."""
     prefix = f"mesh/{arrays['object_meshes'][index]}/"
     faces = arrays[prefix + "faces"]
-    before = _in_world(arrays[prefix + "vertices"], arrays["object_transforms"][index])
-    now = _in_world(item.mesh.vertices, item.transform)
+    before = map_points(arrays["object_transforms"][index], arrays[prefix + "vertices"])
+    now = map_points(item.transform, item.mesh.vertices)
     return faces.shape == item.mesh.faces.shape and all(
         _same_place(before[old], now[new], before)
         for old, new in zip(faces.T, item.mesh.faces.T, strict=True)
     )
-
-
-def _in_world(vertices: NDArray[Any], transform: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.asarray(turned(vertices, transform) + transform[:3, 3])
 
 
 def _same_place(a: NDArray[Any], b: NDArray[Any], whole_object: NDArray[Any]) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .. import _engine
 from .._base import checks
+from .._base.algebra import area_vectors, dot, map_vectors
 from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .atlas import make_atlases
@@ -51,7 +52,7 @@ def lay_out(objects: dict[int, Object], density: float | None, unwrap: bool) -> 
         keeps_uvs = not unwrap or any(t.uv_set for t in item.material._textures().values())
         key = keys[index] = (id(item.mesh), _metric(item.transform), keeps_uvs)
         if key not in shapes:
-            vertices = turned(item.mesh.vertices, item.transform)
+            vertices = map_vectors(item.transform, item.mesh.vertices)
             area = surface_area(vertices, item.mesh.faces)
             shapes[key] = _Shape(label(index, item), mesh_of(item), vertices, area, keeps_uvs)
     total_area = math.fsum(shapes[key].area for key in keys.values())
@@ -75,21 +76,16 @@ def with_uvs2(mesh: Mesh, faces: NDArray[Any], uvs2: NDArray[Any]) -> Mesh:
     return mesh._split(source, faces, uvs2=uvs2)
 
 
-def turned(vertices: NDArray[Any], transform: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Apply a transform without its translation. BLAS would round differently on each machine."""
-    return np.asarray(sum(vertices[:, k, None] * transform[:3, k] for k in range(3)))
-
-
 def _metric(transform: NDArray[np.float64]) -> tuple[object, ...]:
     """Return a key that a rotation leaves unchanged, rounding aside."""
-    products = turned(transform[:3, :3].T, transform.T)
+    products = map_vectors(transform.T, transform[:3, :3].T)
     scale = float(products.max()) or 1.0
     return f"{scale:.4g}", *np.round(products / scale, 4).ravel().tolist()
 
 
 def surface_area(vertices: NDArray[np.float64], faces: NDArray[np.int32]) -> float:
-    a, b, c = vertices[faces.T]
-    return math.fsum(np.sqrt(np.square(np.cross(b - a, c - a)).sum(axis=1))) / 2
+    areas = area_vectors(vertices, faces)
+    return math.fsum(np.sqrt(dot(areas, areas))) / 2
 
 
 def _texels(shape: _Shape, density: float | None, total_area: float) -> float:

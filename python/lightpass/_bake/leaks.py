@@ -5,7 +5,6 @@ sides and can suit only one. The darker side gets it: a glow in a dark room is p
 little more shade at the foot of a wall is not.
 """
 
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from .. import _engine
 from .._base import extras
 from .._base.algebra import dot, unit
+from .._images.dilation import dilated
 from .rays import RayScene
 
 # Light that differs by less than this factor may blend across a wall.
@@ -108,17 +108,6 @@ def _own_side(
     is_near = (~is_apart).astype(np.float32)[..., None]
     mean = (samples[others] * is_near).sum(axis=1) / is_near.sum(axis=1)
     return mean, np.asarray(is_apart.reshape(*around.shape, per_texel).any(axis=2))
-
-
-def dilated(image: NDArray[Any]) -> NDArray[Any]:
-    """Return the maximum of each 3x3 block."""
-    padded = np.pad(image, 1, mode="edge")
-    rows = _greatest(padded[:-2], padded[1:-1], padded[2:])
-    return _greatest(rows[:, :-2], rows[:, 1:-1], rows[:, 2:])
-
-
-def _greatest(*arrays: NDArray[Any]) -> NDArray[Any]:
-    return reduce(np.maximum, arrays)
 
 
 def _neighbors(texels: NDArray[np.intp], shape: tuple[int, ...]) -> NDArray[np.intp]:

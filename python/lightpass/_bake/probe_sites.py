@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import extras
-from .._base.algebra import dot, unit
+from .._base.algebra import dot, map_vectors, mirrors, unit
 from .._scene.scene import Scene
-from .layout import turned
 from .rays import RayScene
 
 _Points = NDArray[np.float64]
@@ -25,7 +24,7 @@ _LAMP_ROOM = 0.3
 
 # Toward the cells on the outside of a 4x4x4 block: none lies in a plane of the axes.
 _WAYS = np.array([way for way in itertools.product((-3, -1, 1, 3), repeat=3) if 3 in np.abs(way)])
-_DIRECTIONS = _WAYS / np.sqrt(np.square(_WAYS).sum(axis=1, keepdims=True))
+_DIRECTIONS = unit(_WAYS)
 
 
 def probe_sites(positions: _Points, scene: Scene, rays: RayScene) -> tuple[_Points, NDArray[Any]]:
@@ -58,13 +57,13 @@ def _touched_faces(
     found = defaultdict(list)
     tree = _tree(probes)
     for item in scene.objects:
-        vertices = turned(item.mesh.vertices, item.transform) + (item.transform[:3, 3] - origin)
+        vertices = map_vectors(item.transform, item.mesh.vertices)
+        vertices += item.transform[:3, 3] - origin
         tolerance = _TOUCHING * float(np.abs(vertices).max())
         low, high = vertices.min(axis=0) - tolerance, vertices.max(axis=0) + tolerance
         if not ((low <= probes) & (probes <= high)).all(axis=1).any():
             continue
-        is_mirrored = np.linalg.det(item.transform[:3, :3]) < 0
-        corners = vertices[item.mesh.faces[:, ::-1] if is_mirrored else item.mesh.faces]
+        corners = vertices[item.mesh.faces[:, ::-1] if mirrors(item.transform) else item.mesh.faces]
         low, high = corners.min(axis=1), corners.max(axis=1)
         centers, radii = (low + high) / 2, (high - low).max(axis=1) / 2 + tolerance
         for face in np.flatnonzero(tree.query(centers, p=np.inf)[0] <= radii):

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from .. import _engine
 from .._base import extras
+from .._base.algebra import map_vectors, mirrors
 from .._scene.environment import SH_SHAPE, Environment
 from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .._scene.probes import LightProbes
 from .._scene.scene import Scene
 from .detail import MOST_ZOOM, Detail
-from .layout import mesh_of, surface_area, turned
+from .layout import mesh_of, surface_area
 from .leaks import Surface, stop_leaks
 from .probe_sites import probe_sites
 from .rays import RayScene
@@ -74,7 +75,7 @@ class Tracer:
         self._rays = RayScene(vertices, triangles)
         ends = np.cumsum([len(item.mesh.faces) for item in scene.objects], dtype=int)
         self._surfaces = [
-            Surface(self._rays, vertices, own, bool(np.linalg.det(item.transform[:3, :3]) < 0))
+            Surface(self._rays, vertices, own, bool(mirrors(item.transform)))
             for item, own in zip(scene.objects, np.split(triangles, ends), strict=False)
         ]
         corners = scene.objects.corners - (scene.bounds.mean(axis=0) if scene.objects else 0)
@@ -200,7 +201,7 @@ class Tracer:
 
 def _texel_width(item: Object, sites: NDArray[np.int32]) -> float:
     texels = max((sites[:, _FACE] >= 0).sum() / _engine.SITES_PER_TEXEL, 1)
-    area = surface_area(turned(item.mesh.vertices, item.transform), item.mesh.faces)
+    area = surface_area(map_vectors(item.transform, item.mesh.vertices), item.mesh.faces)
     return math.sqrt(area / texels)
 
 

@@ -47,6 +47,11 @@ def cofactors(matrix: Array) -> Array:
     return np.cross(rows[..., [1, 2, 0], :], rows[..., [2, 0, 1], :])
 
 
+def mirrors(matrix: Array) -> Array:
+    """Say whether a transform turns space inside out, and so reverses the winding of faces."""
+    return np.asarray(dot(cofactors(matrix)[..., 0, :], matrix[..., 0, :3]) < 0)
+
+
 def from_trs(translation: Array, quaternion: Array, scale: Array) -> Array:
     """Return the (4, 4) matrix that scales, rotates by (x, y, z, w) and then moves."""
     x, y, z, w = np.moveaxis(unit(quaternion), -1, 0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._base import extras
-from .._base.algebra import Array, cofactors, dot, map_points, map_vectors, unit
+from .._base.algebra import Array, cofactors, dot, map_points, map_vectors, mirrors, unit
 from .._scene.geometry import Geometry
 from .._scene.mesh import Mesh
 from .._scene.strokes import path_segments
@@ -144,12 +144,11 @@ def _skin(arrays: dict[str, Array], joints: Array, bones: Array, shares: Array) 
     # Quantised weights sum to 1 only roughly. The last entry holds their sum.
     blend /= np.where(blend[:, 3:, 3:] != 0, blend[:, 3:, 3:], 1)
     arrays["vertices"] = map_points(blend, arrays["vertices"])
-    normal_maps = cofactors(blend)
-    is_mirrored = dot(normal_maps[:, 0], blend[:, 0, :3]) < 0
+    is_mirrored = mirrors(blend)
     signs = np.where(is_mirrored, -1, 1)
     if "normals" in arrays:
-        arrays["normals"] = unit(map_vectors(normal_maps, arrays["normals"])) * signs[:, None]
+        arrays["normals"] = unit(map_vectors(cofactors(blend), arrays["normals"])) * signs[:, None]
     if "tangents" in arrays:
         arrays["tangents"][:, :3] = unit(map_vectors(blend, arrays["tangents"][:, :3]))
         arrays["tangents"][:, 3:] *= signs[:, None]
-    return np.asarray(is_mirrored)
+    return is_mirrored

@@ -43,7 +43,7 @@ def build_mesh(
         for name, a in given.items()
     }
     if "uvs" in arrays:
-        arrays["uvs"] = arrays["uvs"][:, :2] * (1, -1) + (0, 1)
+        arrays["uvs"] = flipped_v(arrays["uvs"])
     if face_colors is not None:
         arrays["face_colors"] = face_colors[chosen]
     points = vertices[used].take(faces.ravel()[corners], axis=0)
@@ -77,6 +77,11 @@ def complete_normals(
 
 def per_vertex(values: Array | None, faces: Array) -> Attribute | None:
     return None if values is None else Attribute(np.asarray(values), faces)
+
+
+def flipped_v(uvs: Array) -> Array:
+    """Go between a v that points up the image, as in most files, and ours, which points down."""
+    return np.asarray(uvs[:, :2] * (1, -1) + (0, 1))
 
 
 def grouped(labels: Array) -> Iterator[tuple[Any, Array | slice]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import _engine
 from .._base import checks
-from .._base.algebra import Array, area_vectors, cofactors, dot, map_vectors
+from .._base.algebra import Array, area_vectors, cofactors, dot, map_vectors, mirrors
 from .._images.color import Color
 from .._scene.camera import DEFAULT_VIEW_DIRECTION, Camera
 from .._scene.lights import Lights
@@ -136,10 +136,9 @@ def _back_face_share(scene: Scene, camera: Camera) -> float:
         if not isinstance((item := scene.objects[index]).mesh, Mesh):
             continue
         areas = area_vectors(item.mesh.vertices, item.mesh.faces[faces[owners == index]])
-        matrix = cofactors(item.transform)
-        mirroring = dot(matrix[0], item.transform[0, :3])
-        toward_eye = dot(map_vectors(matrix, areas), camera.world_to_camera[2, :3]) * mirroring
-        backs += int((toward_eye < 0).sum())
+        normals = map_vectors(cofactors(item.transform), areas)
+        toward_eye = dot(normals, camera.world_to_camera[2, :3])
+        backs += int((toward_eye > 0 if mirrors(item.transform) else toward_eye < 0).sum())
     return backs / int((owners >= 0).sum()) if (owners >= 0).any() else 1.0
 
 

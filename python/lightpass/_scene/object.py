@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _engine
 from .._base import checks
+from .._base.algebra import map_points
 from .._base.value import Value
 from .._images.texture import Texture, TextureLike, as_texture
 from .geometry import Geometry
@@ -154,9 +155,9 @@ class Objects(tuple[Object, ...]):
     def corners(self) -> NDArray[np.float64]:
         """(objects, 8, 3): the corners of each mesh's box, in world space."""
         boxes = np.reshape([item.mesh.bounds for item in self], (-1, 2, 3))
-        matrices = np.reshape([item.transform[:3].T for item in self], (-1, 4, 3))
+        matrices = np.reshape([item.transform for item in self], (-1, 1, 4, 4))
         local = boxes[:, np.indices((2, 2, 2)).reshape(3, 8).T, np.arange(3)]
-        return checks.frozen(local @ matrices[:, :3] + matrices[:, 3:])
+        return checks.frozen(map_points(matrices, local))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Objects, (tuple(self),)

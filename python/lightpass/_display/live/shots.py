@@ -11,6 +11,7 @@ from PIL import Image
 
 from ..._engine.outputs import COUNTS, UNLIT_TERMS
 from ..._images.color import color_array
+from ..._images.dilation import dilated
 from ..._inspect import diagnosis
 from ..._inspect.classification import Classification, in_tier
 from ..._inspect.debugger import FrameDebugger
@@ -145,15 +146,9 @@ def _outline(
     picture: Picture, mask: NDArray[np.bool_], color: tuple[int, ...] = _OUTLINE
 ) -> Picture:
     """Draw a line just outside a mask, with a dark one beyond it for pale backgrounds."""
-    rim = _grown(mask)
+    rim = dilated(mask)
     outlined = picture.copy()
     pixels = outlined.reshape(-1, 3)
-    pixels[np.flatnonzero(_grown(rim) & ~rim)] //= 2
+    pixels[np.flatnonzero(dilated(rim) & ~rim)] //= 2
     pixels[np.flatnonzero(rim & ~mask)] = color
     return outlined
-
-
-def _grown(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    padded = np.pad(mask, 1)
-    tall = padded[:-2] | padded[1:-1] | padded[2:]
-    return np.asarray(tall[:, :-2] | tall[:, 1:-1] | tall[:, 2:])

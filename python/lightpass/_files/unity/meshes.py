@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._base.algebra import Array
 from ..._scene.mesh import Mesh
-from ..meshes import check_indices, compact
+from ..meshes import check_indices, compact, flipped_v
 from .documents import Fields, integer
 from .hierarchy import NEGATE_Z
 
@@ -13,21 +13,7 @@ _CHANNELS = ("vertices", "normals", "tangents", "colors", "uvs", "uvs2")
 _OLD_CHANNELS = ("vertices", "normals", "colors", "uvs", "uvs2")
 _OLD_CHANNEL_COUNT = 8
 _FORMATS = ("<f4", "<f2", "u1", "i1", "<u2", "<i2", "u1", "i1", "<u2", "<i2", "<u4", "<i4")
-_OLD_FORMATS = (
-    "<f4",
-    "<f2",
-    "u1",
-    "u1",
-    "i1",
-    "<u2",
-    "<i2",
-    "u1",
-    "i1",
-    "<u2",
-    "<i2",
-    "<u4",
-    "<i4",
-)
+_OLD_FORMATS = (*_FORMATS[:2], "u1", *_FORMATS[2:])  # with one more, for colours
 _STREAM_ALIGNMENT = 16
 _TRIANGLES, _QUADS = 0, 2
 
@@ -77,7 +63,7 @@ def stored_submeshes(fields: Fields) -> list[Mesh]:
 
 
 def _turned_over(uvs: Array) -> Array:
-    return np.asarray(np.nan_to_num(uvs[:, :2], posinf=0, neginf=0) * (1, -1) + (0, 1))
+    return flipped_v(np.nan_to_num(uvs, posinf=0, neginf=0))
 
 
 def _faces(corners: Array, submesh: Fields) -> Array:

@@ -15,6 +15,7 @@ from ..._images.texture import Texture
 from ..._scene.materials import Material
 from ..._scene.mesh import Mesh
 from .. import obj
+from ..meshes import flipped_v
 from ..model import Request
 
 _PIVOT_NODE = "_$AssimpFbx$_"  # Assimp spells each of FBX's pivots and offsets out as a node
@@ -104,7 +105,7 @@ def _fbx_mesh(arrays: dict[str, Any]) -> Mesh:
             len(vertices), -1
         )
 
-    uvs = [rows(data)[:, :2] * (1, -1) + (0, 1) for data in arrays["uvs"]]
+    uvs = [flipped_v(rows(data)) for data in arrays["uvs"]]
     return Mesh(
         vertices,
         np.frombuffer(arrays["faces"], np.uint32).reshape(-1, 3),

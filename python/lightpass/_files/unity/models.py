@@ -7,9 +7,10 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from ..._base import extras
-from ..._base.algebra import Array, cofactors, dot, map_points, map_vectors, unit
+from ..._base.algebra import Array, cofactors, dot, map_points, map_vectors, mirrors, unit
 from ..._scene.mesh import Mesh
 from ..._scene.smoothing import crease_normals
+from ..meshes import flipped_v
 from .documents import Fields, integer, number
 from .meshes import mesh_from_unity
 from .model_files import ModelNode, Surface, read_fbx, read_obj
@@ -130,19 +131,16 @@ class _Import:
 
     def _converted(self, mesh: Mesh, geometry: Array) -> Mesh:
         matrix = geometry * np.diag(_NEGATE_X)[:, None]
-        cofactor = cofactors(matrix)
-        is_mirrored = dot(cofactor[0], matrix[0, :3]) < 0
+        is_mirrored = mirrors(matrix)
         used, faces, normals = self._shading(mesh)
         extra = {"uvs": mesh.uvs, "uvs2": mesh.uvs2}
-        arrays = {
-            name: uvs[used] * (1, -1) + (0, 1) for name, uvs in extra.items() if uvs is not None
-        }
+        arrays = {name: flipped_v(uvs[used]) for name, uvs in extra.items() if uvs is not None}
         if mesh.colors is not None:
             arrays["colors"] = mesh.colors[used] / (255 if mesh.colors.dtype == np.uint8 else 1)
         return mesh_from_unity(
             map_points(matrix, mesh.vertices[used]) * self._scale,
             faces[:, [0, 2, 1]] if is_mirrored else faces,
-            map_vectors(cofactor, normals) * (-1 if is_mirrored else 1),
+            map_vectors(cofactors(matrix), normals) * (-1 if is_mirrored else 1),
             **arrays,
         )
 
@@ -202,14 +200,14 @@ def _listed_ids(settings: Fields) -> dict[tuple[str, str], list[int]]:
 
 def _transform_fields(matrix: Array, scale: float) -> Fields:
     """Split a matrix into what Unity's Transform holds, since scenes override single numbers."""
-    mirrored = matrix * np.diag(_NEGATE_X) * np.diag(_NEGATE_X)[:, None]
-    axes = mirrored[:3, :3].T
+    flipped = matrix * np.diag(_NEGATE_X) * np.diag(_NEGATE_X)[:, None]
+    axes = flipped[:3, :3].T
     lengths = np.sqrt(dot(axes, axes))
-    if dot(np.cross(axes[0], axes[1]), axes[2]) < 0:
+    if mirrors(flipped):
         lengths = -lengths
     rotation = (unit(axes) * math.copysign(1, lengths[0])).T
     return {
-        "m_LocalPosition": dict(zip("xyz", (mirrored[:3, 3] * scale).tolist(), strict=True)),
+        "m_LocalPosition": dict(zip("xyz", (flipped[:3, 3] * scale).tolist(), strict=True)),
         "m_LocalRotation": dict(zip("xyzw", _quaternion(rotation).tolist(), strict=True)),
         "m_LocalScale": dict(zip("xyz", lengths.tolist(), strict=True)),
     }
