@@ -1,14 +1,13 @@
 """One failed comparison, as a section of the report."""
 
-import base64
 import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lightpass._display.markup import Html, tag
-from lightpass._display.pictures import Picture, buffer_pictures, heat_map, png_bytes
+from lightpass._display.markup import Html, image, tag
+from lightpass._display.pictures import Picture, buffer_pictures, heat_map
 
 from .compare import comparable, pixel_errors, with_channels, worst_place
 
@@ -31,10 +30,10 @@ def section(
 
     error = pixel_errors(expected, actual)
     *stacked, row, column = worst_place(error)
-    image, (rows, columns) = tuple(stacked), error.shape[-2:]
-    pair = np.stack([with_channels(expected)[image], with_channels(actual)[image]])
+    worst, (rows, columns) = tuple(stacked), error.shape[-2:]
+    pair = np.stack([with_channels(expected)[worst], with_channels(actual)[worst]])
     panels = dict(zip(("expected", "actual"), _pictures(buffer, pair), strict=True))
-    panels[f"difference, up to {error.max():g}"] = _difference(error[image])
+    panels[f"difference, up to {error.max():g}"] = _difference(error[worst])
     x, y = (column + 0.5) / columns, (row + 0.5) / rows
     marker = tag("div", class_="marker", style=f"left:{x:%};top:{y:%};--columns:{columns}")
     figures = (_figure(title, picture, marker) for title, picture in panels.items())
@@ -66,6 +65,5 @@ def _difference(error: NDArray[Any]) -> Picture:
 
 
 def _figure(title: str, picture: Picture, *overlays: Html) -> Html:
-    source = "data:image/png;base64," + base64.b64encode(png_bytes(picture)).decode()
-    shown = tag("div", tag("img", src=source, alt=title), *overlays, class_="picture")
+    shown = tag("div", image(picture, title), *overlays, class_="picture")
     return tag("figure", tag("div", shown, class_="window"), tag("figcaption", title))

@@ -160,11 +160,10 @@ def _indices(scene: Scene, dynamic: Any) -> set[int]:
     names: dict[str, list[int]] = {}
     for index, item in enumerate(scene.objects):
         names.setdefault(item.name, []).append(index)
-    count = len(scene.objects)
     indices = set()
     for key in dynamic if np.iterable(dynamic) and not isinstance(dynamic, str) else [dynamic]:
         if not isinstance(key, str):
-            indices.add(checks.integer("each index in dynamic", key, -count, count - 1) % count)
+            indices.add(checks.index("each index in dynamic", key, len(scene.objects)))
         elif key in names:
             indices.update(names[key])
         else:

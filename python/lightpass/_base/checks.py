@@ -4,13 +4,12 @@ import math
 import numbers
 import reprlib
 import sys
-from collections.abc import Collection
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-T = TypeVar("T")
 Vector = tuple[float, float, float]
 
 # Keeps every product in the shading formulas finite in float32.
@@ -21,6 +20,14 @@ def describe(value: object) -> str:
     if isinstance(value, np.ndarray):
         return f"{value.dtype} array of shape {value.shape}"
     return reprlib.repr(value)
+
+
+def converted[T](name: str, convert: Callable[[Any], T], value: Any) -> T:
+    """Return `convert(value)`, with the argument's name before any complaint about it."""
+    try:
+        return convert(value)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name}: {error}") from None
 
 
 def is_tensor(value: object) -> bool:
@@ -77,6 +84,11 @@ def integer(name: str, value: Any, low: int, high: int) -> int:
     if not low <= value <= high:
         raise ValueError(f"{name} must be from {low} to {high}, got {describe(value)}")
     return int(value)
+
+
+def index(name: str, value: Any, count: int) -> int:
+    """Return an index from the start. A negative one counts from the end."""
+    return integer(name, value, -count, count - 1) % count
 
 
 def flag(name: str, value: Any) -> bool:

@@ -28,12 +28,16 @@ def output(*children: str) -> str:
     return str(tag("div", *children, class_="tex2jax_ignore mathjax_ignore"))
 
 
-def figure(picture: Picture, caption: str) -> Html:
+def image(picture: Picture, description: str) -> Html:
     source = "data:image/png;base64," + base64.b64encode(png_bytes(picture)).decode()
+    return tag("img", src=source, alt=description)
+
+
+def figure(picture: Picture, caption: str) -> Html:
     width = max(picture.shape[1], 160)
     return tag(
         "div",
-        tag("img", src=source, alt=caption),
+        image(picture, caption),
         tag("div", caption, style="font-size:12px;line-height:1.3"),
         style=f"display:inline-block;vertical-align:top;margin:0 6px 8px 0;width:{width}px",
     )

@@ -82,10 +82,7 @@ type TextureLike = Texture | ArrayLike | str | os.PathLike[str]
 def as_texture(name: str, value: TextureLike | None) -> Texture | None:
     if value is None or isinstance(value, Texture):
         return value
-    try:
-        return Texture(value)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{name}: {error}") from None
+    return checks.converted(name, Texture, value)
 
 
 def _pixels(image: Any) -> NDArray[Any]:

@@ -117,9 +117,8 @@ class Batch(Value, Sequence["Scene"], Displayable):
             for index, shapes in self._shapes():
                 mesh = objects[index].mesh.replace(vertices=shapes[frame])
                 objects[index] = objects[index].replace(mesh=mesh)
-            for index, matrix in enumerate(
-                () if self.transforms is None else self.transforms[frame]
-            ):
+            matrices = () if self.transforms is None else self.transforms[frame]
+            for index, matrix in enumerate(matrices):
                 objects[index] = objects[index].replace(transform=matrix)
         return self.scene.replace(**changes)
 
@@ -231,8 +230,7 @@ def _vertices(given: Any, objects: Objects) -> dict[int, NDArray[Any]] | None:
         )
     found = {}
     for key, value in given.items():
-        count = len(objects)
-        index = checks.integer("each key of vertices", key, -count, count - 1) % count
+        index = checks.index("each key of vertices", key, len(objects))
         if index in found:
             raise ValueError(f"vertices must name each object once, got object {index} twice")
         shapes = checks.numeric(name := f"vertices[{key}]", value)

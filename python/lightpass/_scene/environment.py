@@ -121,12 +121,7 @@ type AmbientLike = ColorLike | Gradient | EnvironmentLike
 
 
 def as_environment(name: str, value: Any) -> Environment:
-    if isinstance(value, Environment):
-        return value
-    try:
-        return Environment(value)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{name}: {error}") from None
+    return value if isinstance(value, Environment) else checks.converted(name, Environment, value)
 
 
 def as_ambient(name: str, value: Any) -> Ambient:

@@ -13,7 +13,7 @@ from .materials import Material
 from .shader_properties import ProgramValues, PropertyValue
 from .shader_source import PathLike, ShaderSource, as_source
 
-_LAST_QUEUE = 5000
+LAST_QUEUE = 5000
 
 
 class ShaderMaterial(Material):
@@ -67,7 +67,7 @@ class ShaderMaterial(Material):
         self._set(
             source=source,
             keywords=_names("keywords", keywords),
-            queue=shader.queue if queue is None else checks.integer("queue", queue, 0, _LAST_QUEUE),
+            queue=shader.queue if queue is None else checks.integer("queue", queue, 0, LAST_QUEUE),
             data_maps=_names("data_maps", data_maps),
             _declared={each.name: each for each in shader.properties},
         )

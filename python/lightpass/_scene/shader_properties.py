@@ -77,12 +77,16 @@ def to_linear(level: float) -> float:
     return float(np.float32(linear))  # which hides the last bits, where C libraries differ
 
 
+def drawers_of(declared: Property) -> dict[str, list[str]]:
+    """Return each attribute, such as [KeywordEnum(Off, On)], by its name, with its arguments."""
+    split = (map(str.strip, re.split("[(,)]", text)) for text in declared.attributes)
+    return {drawer: [each for each in arguments if each] for drawer, *arguments in split}
+
+
 def keywords_of(declared: Property, value: float) -> Iterator[str]:
     """Return the keywords that Unity's inspector would switch on for a value."""
     prefix = declared.name.upper()
-    for attribute in declared.attributes:
-        drawer, *arguments = (part.strip() for part in re.split("[(,)]", attribute))
-        arguments = [each for each in arguments if each]
+    for drawer, arguments in drawers_of(declared).items():
         if drawer in ("Toggle", "MaterialToggle") and value:
             yield arguments[0] if arguments else f"{prefix}_ON"
         elif drawer == "ToggleOff" and not value:
@@ -159,13 +163,9 @@ class ProgramValues:
         if value is None and name.endswith("_TexelSize"):
             height, width = self._texture(name.removesuffix("_TexelSize")).image.shape[:2]
             return 1 / width, 1 / height, width, height
-        numbers = (
-            value
-            if isinstance(value, tuple)
-            else (value,)
-            if isinstance(value, float | int)
-            else ()
-        )
+        if not isinstance(value, tuple | float | int):
+            return ()
+        numbers = value if isinstance(value, tuple) else (value,)
         attributes = declared.attributes if declared else ()
         is_color = declared.kind == "color" if declared else isinstance(value, SrgbColor)
         if self._gamma or not ("Gamma" in attributes or (is_color and "HDR" not in attributes)):

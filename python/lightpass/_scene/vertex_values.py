@@ -72,7 +72,7 @@ def _by_object(values: Any, counts: list[int], frames: int | None) -> _ByObject:
         values = dict(enumerate(values))
     arrays = {}
     for key, value in values.items():
-        index = checks.integer("each key of values", key, -total, total - 1) % total
+        index = checks.index("each key of values", key, total)
         if index in arrays:
             raise ValueError(f"values must name each object once, got object {index} twice")
         if value is None:

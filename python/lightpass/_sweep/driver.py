@@ -147,13 +147,15 @@ class _Tally:
 
     def add(self, event: Event) -> None:
         if isinstance(event, Failed):
-            return self._fail(event.span, event.error)
+            self._fail(event.span, event.error)
+            return
         if isinstance(event, Done):
             self.lay_out(event)
             try:
                 check_arrays(self._keeper.variables, event.arrays)
             except ValueError as error:
-                return self._fail(event.span, error)
+                self._fail(event.span, error)
+                return
             for key, variable in self._keeper.variables.items():
                 if variable.may_widen and event.arrays[key].itemsize > variable.dtype.itemsize:
                     self._keeper.widen(key)
@@ -161,7 +163,6 @@ class _Tally:
         if isinstance(event, Done | Unchanged):
             self._gamma &= event.gamma
         self._finished[event.span.start : event.span.stop] = True
-        return None
 
     def _fail(self, span: range, error: Exception) -> None:
         # A traceback keeps a batch of images alive, so only the first failure has one.

@@ -26,7 +26,7 @@ _CLASS_PLUMBING = frozenset(
     *("__dataclass_fields__", "__dataclass_params__", "_abc_impl"),
 }
 # By id, each thing met in one walk, which keeps it alive, and its digest.
-_Seen = dict[int, tuple[Any, bytes]]
+Seen = dict[int, tuple[Any, bytes]]
 
 
 class Fingerprints:
@@ -50,7 +50,7 @@ class Fingerprints:
         except RecursionError:
             return self._opaque("a deeply nested object")[0]
 
-    def _visit(self, item: Any, seen: _Seen) -> bytes:
+    def _visit(self, item: Any, seen: Seen) -> bytes:
         kind = type(item)
         if kind in _ATOMS:
             return ascii(item).encode()
@@ -74,7 +74,7 @@ class Fingerprints:
         self.opaque.add(what)
         return (os.urandom(16),)
 
-    def _parts(self, item: Any, seen: _Seen) -> tuple[Any, ...]:
+    def _parts(self, item: Any, seen: Seen) -> tuple[Any, ...]:
         """Return the things that determine `item`."""
         match item:
             case Value():

@@ -9,7 +9,7 @@ import sys
 import types
 from typing import Any
 
-from .fingerprint import Fingerprints, _Seen
+from .fingerprint import Fingerprints, Seen
 from .reflection import globals_used, is_installed, is_own_module, members, outer_variables
 
 
@@ -49,7 +49,7 @@ class _Walk(Fingerprints):
         self.modules: set[str] = set()
         self.names: set[str] = set()
 
-    def _parts(self, item: Any, seen: _Seen) -> tuple[Any, ...]:
+    def _parts(self, item: Any, seen: Seen) -> tuple[Any, ...]:
         if isinstance(item, types.FunctionType | type) and not is_installed(item.__module__):
             if "<" not in item.__qualname__:  # lambdas and local definitions travel by value
                 self.modules.add(item.__module__)

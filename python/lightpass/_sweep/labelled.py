@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._base import upward
 from .job import UNNAMED, Job
-from .points import free_name, label_text
+from .points import free_name, label_texts
 from .variables import Variable
 
 
@@ -78,7 +78,7 @@ def _plottable(result: Any) -> Any:
     """Write labels such as None and tuples as text, which Matplotlib can place on an axis."""
     return result.assign_coords(
         {
-            name: (coord.dims, np.array([label_text(label) for label in coord.values], str))
+            name: (coord.dims, label_texts(coord.values).astype(str))
             for name, coord in result.coords.items()
             if coord.dtype == object and coord.ndim == 1
         }

@@ -107,6 +107,10 @@ def label_text(label: Any) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
 
 
+def label_texts(labels: NDArray[Any]) -> NDArray[Any]:
+    return np.array([label_text(label) for label in labels], object)
+
+
 def _check_names(names: Iterable[Any], taken: Mapping[str, Any]) -> None:
     for name in names:
         if not checks.instance("a parameter's name", name, str).isidentifier():

@@ -23,7 +23,7 @@ from .memory import padded
 from .points import free_name
 from .store_axes import Coords, Placement, describe, placement, plain_coords
 from .store_chunks import chunk_path, chunk_shape, write_points
-from .store_folder import ADVICE, FORMAT, HEADER, claimed, store_path
+from .store_folder import ADVICE, FORMAT, HEADER, Header, claimed, store_path
 from .store_reader import StoredArray, naming_damage
 from .variables import Variable
 
@@ -46,14 +46,12 @@ def open_store(store: Any, job: Job) -> Iterator[Store]:
             "so this sweep cannot be resumed",
             stacklevel=6,
         )
-    with claimed(path, _identity(job)) as header:
-        yield Store(path, header, job)
-
-
-def _identity(job: Job) -> dict[str, Any]:
-    """Return what the header of a new store says of `job`."""
-    outputs = {"buffers": sorted(job.outputs), "reduced": job.reduce is not None}
-    return {"parameters": describe(plain_coords(job.points)), "outputs": outputs}
+    identity = {
+        "parameters": describe(plain_coords(job.points)),
+        "outputs": {"buffers": sorted(job.outputs), "reduced": job.reduce is not None},
+    }
+    with claimed(path, identity) as header:
+        yield Store(path, header, job, identity)
 
 
 class Store:
@@ -61,7 +59,8 @@ class Store:
 
     slots = None
 
-    def __init__(self, path: Path, header: dict[str, Any] | None, job: Job) -> None:
+    def __init__(self, path: Path, header: Header | None, job: Job, identity: Header) -> None:
+        self._identity = identity  # what the header of a new store says of the job
         self._path, self.job, self._axes = path, job, len(job.points.shape)
         self._placement = Placement.identical(job.points)
         self._pending: list[Done] = []
@@ -73,7 +72,7 @@ class Store:
             self._open(header["variables"])
             if "growing" in header:
                 header = self._finish_growing()
-            if header["parameters"] != _identity(job)["parameters"]:
+            if header["parameters"] != identity["parameters"]:
                 self._placement = self._place(header["parameters"])
             self.fingerprints = self._placement.gather(self._vouching_fingerprints())
 
@@ -115,9 +114,9 @@ class Store:
         self._finish_growing()
         self._placement = self._placement._replace(added={})
 
-    def _finish_growing(self) -> dict[str, Any]:
+    def _finish_growing(self) -> Header:
         group = zarr.open_group(self._path, mode="r+")
-        header: dict[str, Any] = dict(group.attrs[HEADER])
+        header: Header = dict(group.attrs[HEADER])
         labels, entries = header.pop("growing"), {e[0]: e for e in header["parameters"]}
         coords = {name: (entries[name][1], np.array(labels[name])) for name in labels}
         _write_coords(group, coords)
@@ -151,7 +150,7 @@ class Store:
                     f"but this sweep gives {_summary(variables)}; {ADVICE}"
                 )
             return
-        header = {"format": FORMAT, **_identity(self.job)}
+        header = {"format": FORMAT, **self._identity}
         group = zarr.open_group(self._path, mode="a", attributes={HEADER: header})
         _write_coords(group, plain_coords(self.job.points))
         described = {}

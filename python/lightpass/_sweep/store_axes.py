@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .points import Points, label_text
+from .points import Points, label_texts
 
 # For each parameter, its dimension and its labels as Zarr holds them.
 type Coords = dict[str, tuple[str, NDArray[Any]]]
@@ -44,7 +44,7 @@ class Placement(NamedTuple):
 
 def plain_coords(points: Points) -> Coords:
     return {
-        name: (dim, _texts(labels) if labels.dtype == object else labels)
+        name: (dim, label_texts(labels) if labels.dtype == object else labels)
         for name, (dim, labels) in points.coords.items()
     }
 
@@ -81,15 +81,11 @@ def placement(points: Points, stored: Coords) -> Placement | None:
     return Placement(tuple(indices), tuple(shape), added)
 
 
-def _texts(labels: NDArray[Any]) -> NDArray[Any]:
-    return np.array([label_text(label) for label in labels], object)
-
-
 def _alike(*columns: NDArray[Any]) -> list[NDArray[Any]]:
     """Keep numbers if all are numbers. Otherwise, as when `None` joins them, compare their text."""
     if all(column.dtype.kind in "biuf" for column in columns):
         return list(columns)
-    return [_texts(c) if c.dtype.kind in "biuf" else c.astype(object) for c in columns]
+    return [label_texts(c) if c.dtype.kind in "biuf" else c.astype(object) for c in columns]
 
 
 def _keys(columns: tuple[NDArray[Any], ...]) -> list[tuple[Any, ...]]:

@@ -9,6 +9,8 @@ from typing import Any
 
 from .._base import checks, extras
 
+type Header = dict[str, Any]
+
 FORMAT = 1
 HEADER = "lightpass_sweep"  # the root attribute that marks a store and describes its sweep
 ADVICE = "give this sweep another path, or delete that one"
@@ -27,7 +29,7 @@ def store_path(store: Any) -> Path:
 
 
 @contextmanager
-def claimed(path: Path, identity: dict[str, Any]) -> Iterator[dict[str, Any] | None]:
+def claimed(path: Path, identity: Header) -> Iterator[Header | None]:
     """Lock the store of the sweep with this `identity`, and give its header: None if it is new."""
     filelock = extras.require("filelock", "store")
     _own_header(path, identity)  # not even the lock may be written to a stranger's folder
@@ -46,11 +48,11 @@ def claimed(path: Path, identity: dict[str, Any]) -> Iterator[dict[str, Any] | N
         lock.release()
 
 
-def _own_header(path: Path, identity: dict[str, Any]) -> dict[str, Any] | None:
+def _own_header(path: Path, identity: Header) -> Header | None:
     if _is_vacant(path):
         return None
     try:
-        header: dict[str, Any] = json.loads((path / "zarr.json").read_bytes())["attributes"][HEADER]
+        header: Header = json.loads((path / "zarr.json").read_bytes())["attributes"][HEADER]
         version = header["format"]
     except FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError:
         raise FileExistsError(f"{path} exists and is not a sweep's store; {ADVICE}") from None

@@ -1,6 +1,5 @@
 """Which of a material's properties get a control, and of what kind."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +8,7 @@ from ..._images.color import Color
 from ..._scene.custom_material import CustomMaterial
 from ..._scene.materials import Material, PhongMaterial
 from ..._scene.shader_material import ShaderMaterial
+from ..._scene.shader_properties import drawers_of
 from ..._shader.description import Property
 
 _ENDS = {
@@ -79,12 +79,7 @@ def _of_field(material: Material, name: str) -> Iterator[Offer]:
 def _of_shader(material: ShaderMaterial, declared: Property) -> Iterator[Offer]:
     """Follow Unity's inspector."""
     name, label = declared.name, declared.label or declared.name
-    drawers = {
-        drawer: [word for word in words if word]
-        for drawer, *words in (
-            re.split(r"\s*[(,)]\s*", text.strip()) for text in declared.attributes
-        )
-    }
+    drawers = drawers_of(declared)
     if "HideInInspector" in drawers or declared.kind in ("texture", "cube"):
         return
     if declared.kind != "float":

@@ -12,14 +12,13 @@ from ..._scene.lights import Lights
 from ..._scene.materials import Material
 from ..._scene.object import Object
 from ..._scene.scene import Scene
-from ..._scene.shader_material import ShaderMaterial
+from ..._scene.shader_material import LAST_QUEUE, ShaderMaterial
 from ..._scene.shader_source import ShaderSource, as_source
 from ..._shader.description import ShaderError
 from .primitives import SPHERE, primitive
 from .project import Project
 from .properties import Properties
 
-_LAST_QUEUE = 5000
 _SKY_SIZE, _TRIAL_SIZE = 256, 8
 
 
@@ -43,7 +42,7 @@ class OwnShaders:
             values |= _saved_values(saved, name, kind)
             if kind == "texture" and (image := saved.image(name)) and not image.is_srgb:
                 data_maps.append(name)
-        queue = min(saved.queue, _LAST_QUEUE) if saved.queue >= 0 else None
+        queue = min(saved.queue, LAST_QUEUE) if saved.queue >= 0 else None
         return ShaderMaterial(
             source=source, keywords=saved.keywords, queue=queue, data_maps=data_maps, values=values
         )

@@ -30,10 +30,9 @@ def read(name: str, value: Any) -> Parameter:
     if isinstance(value, Color) or (isinstance(value, str) and value.startswith("#")):
         return as_color(name, value)
     is_list = isinstance(value, list | tuple)
-    if isinstance(value, Texture | os.PathLike) or hasattr(value, "getbands"):
-        return _texture(name, value)
-    if is_list and any(isinstance(member, str) for member in value):
-        return _texture(name, value)
+    is_image = isinstance(value, Texture | os.PathLike) or hasattr(value, "getbands")
+    if is_image or (is_list and any(isinstance(member, str) for member in value)):
+        return checks.converted(name, as_ramp, value)
     if not is_list and not hasattr(value, "__array__"):
         raise TypeError(
             f"{name} must be a number, a vector, a colour, a ramp or a Texture, got "
@@ -45,19 +44,12 @@ def read(name: str, value: Any) -> Parameter:
 
 def _from_array(name: str, array: Any) -> Parameter:
     if array.ndim > 1 or not 1 <= array.size <= _LONGEST_VECTOR:
-        return _texture(name, array)
+        return checks.converted(name, as_ramp, array)
     if array.size == 1:
         return read(name, array.item())
     if array.size == 3:
         return as_color(name, array) if array.dtype == np.uint8 else checks.vector(name, array)
     return tuple(checks.number(name, number) for number in array.tolist())
-
-
-def _texture(name: str, value: Any) -> Texture:
-    try:
-        return as_ramp(value)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{name}: {error}") from None
 
 
 def kind_of(value: Parameter) -> int:
@@ -73,7 +65,7 @@ def conformed(name: str, value: Parameter, kind: int) -> Parameter:
     if kind > 0 and isinstance(value, int | float):
         return float(value) if kind == 1 else (float(value),) * kind
     if kind == TEXTURE and isinstance(value, tuple):
-        return _texture(name, tuple(value))
+        return checks.converted(name, as_ramp, tuple(value))
     kinds = {TEXTURE: "a texture or ramp", FLAG: "True or False", 1: "a number"}
     raise ValueError(
         f"{name} must be {kinds.get(kind, f'a vector of {kind}')}, as when the function was "

@@ -172,15 +172,13 @@ def _unknown(kind: Type) -> Value:
 def surface_passes(excerpts: Sequence[Excerpt], state: State, files: Files) -> Iterator[Pass]:
     base = Surface(excerpts, "ForwardBase", files)
     options, one = base.options, BLEND_FACTORS.index("One")
-    source, destination, added = one, 0, one
+    lit, added = state, one
     if base.blend:
         source, destination, added = map(BLEND_FACTORS.index, _BLENDS[base.blend])
         blended = blending(state, (source, destination), (source, destination))
         lit = blended._replace(
             depth_write=0, color_mask=14 if "alpha" in options else state.color_mask
         )
-    else:
-        lit = state
     only_directional = {"noambient", "novertexlights"} <= options.keys()
     yield replace(_pass(base, lit, "FORWARD"), only_directional=only_directional)
     if "noforwardadd" not in options:

@@ -79,7 +79,7 @@ class Record(Aggregate):
 Type = Numeric | Opaque | Array | Record
 
 VOID = Record("void", {})
-BOOL, INT, UINT, FLOAT = (Numeric(base) for base in BASES)
+BOOL, INT, FLOAT = Numeric("bool"), Numeric("int"), Numeric("float")
 
 _NUMERIC = re.compile(
     r"(bool|int|uint|float|half|fixed|double|dword|min1[026](?:float|u?int))(?:([1-4])(?:x([1-4]))?)?"
