@@ -14,7 +14,7 @@ from ._scene.mesh import Mesh
 __all__ = ["capsule", "cone", "cube", "cylinder", "plane", "quad", "sphere", "torus"]
 
 _MAX_SEGMENTS = 8192
-_Patch = tuple[Array, Array, Array]  # positions, normals and UVs on a grid of rows and columns
+type _Patch = tuple[Array, Array, Array]  # positions, normals and UVs on a grid of rows and columns
 
 
 def plane(size: ArrayLike = 1.0, segments: int = 1) -> Mesh:

@@ -23,7 +23,7 @@ from .measures import MEASURES, has_white
 from .section import section
 
 _WHOLE = ""  # the name of the one buffer of a plain image
-_Buffers = dict[str, NDArray[Any]]
+type _Buffers = dict[str, NDArray[Any]]
 
 
 class AssertImage:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lightpass._base import checks, extras
 
-_Image = NDArray[np.float64]  # (H, W, channels), with white at 1
+type _Image = NDArray[np.float64]  # (H, W, channels), with white at 1
 _BLACK = 1e-3
 
 

@@ -11,7 +11,7 @@ from .._scene.mesh import Mesh
 from .._scene.object import Object
 from .layout import label, mesh_of, with_uvs2
 
-Arrays = Mapping[str, NDArray[Any]]
+type Arrays = Mapping[str, NDArray[Any]]
 
 _DYNAMIC = -1  # in place of a mesh's number
 # Of an object's size: far below a texel, and far above what another machine's rounding moves.

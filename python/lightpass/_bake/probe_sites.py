@@ -12,7 +12,7 @@ from .._base.algebra import dot, map_vectors, mirrors, unit
 from .._scene.scene import Scene
 from .rays import RayScene
 
-_Points = NDArray[np.float64]
+type _Points = NDArray[np.float64]
 
 # Of an object's largest coordinate, from the scene's middle. A probe this near a face may round to
 # either side of it.

@@ -27,7 +27,7 @@ from .rays import RayScene
 from .ringing import without_ringing
 from .seams import stitch
 
-_Batch = tuple[slice, NDArray[np.float64]]
+type _Batch = tuple[slice, NDArray[np.float64]]
 
 # A batch takes milliseconds, and its rays stay in the cache.
 _PATHS_PER_BATCH = 4096

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-Vector = tuple[float, float, float]
+type Vector = tuple[float, float, float]
 
 # Keeps every product in the shading formulas finite in float32.
 MAX_MAGNITUDE = 1e12

@@ -32,7 +32,7 @@ _SHEET_COLUMNS = 5
 _MOST_LAYERS = 10  # of each buffer that has several
 _MOST_STEPS = 15
 
-Bundle = dict[str, Any]
+type Bundle = dict[str, Any]
 
 
 @singledispatch

@@ -21,7 +21,7 @@ _OPPOSING_COSINE = -0.01
 _NEARLY_ALL = 0.95
 _MOST_SAMPLED_FACES = 256
 
-_Surface = tuple[Mesh, Material]
+type _Surface = tuple[Mesh, Material]
 
 
 def settle_sides(objects: list[Object]) -> list[Object]:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from .._base import extras
 
-_Points = NDArray[np.float64]
+type _Points = NDArray[np.float64]
 
 # Probes thinner than this share of their extent lie in a plane or a line.
 _FLATNESS = 1e-5

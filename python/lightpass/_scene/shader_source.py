@@ -11,8 +11,8 @@ from .._shader.description import Shader
 from .._shader.shaderlab.source import MAX_FILE_SIZE
 from .._shader.variants import Variants
 
-_Files = tuple[tuple[str, bytes], ...]
-PathLike = str | os.PathLike[str]
+type _Files = tuple[tuple[str, bytes], ...]
+type PathLike = str | os.PathLike[str]
 
 
 class ShaderSource(Value):

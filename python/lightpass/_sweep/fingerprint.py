@@ -26,7 +26,7 @@ _CLASS_PLUMBING = frozenset(
     *("__dataclass_fields__", "__dataclass_params__", "_abc_impl"),
 }
 # By id, each thing met in one walk, which keeps it alive, and its digest.
-Seen = dict[int, tuple[Any, bytes]]
+type Seen = dict[int, tuple[Any, bytes]]
 
 
 class Fingerprints:

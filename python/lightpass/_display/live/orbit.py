@@ -9,7 +9,7 @@ from ..._scene.camera import Camera
 from ..._scene.scene import Scene
 from ..viewpoint import Viewpoint
 
-_Vector = NDArray[np.float64]
+type _Vector = NDArray[np.float64]
 
 HOME = (0.0, 0.0, 1.0, 0.0, 0.0, 0.0)  # the arguments of `Orbit.camera` that change nothing
 _STEEPEST = 89.0  # degrees; past the pole the picture would turn over

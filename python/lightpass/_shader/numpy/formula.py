@@ -14,9 +14,9 @@ from .lookups import TextureParameter
 from .parameters import FLAG, TEXTURE
 from .traced import Traced, lift
 
-Kinds = tuple[tuple[str, int], ...]
+type Kinds = tuple[tuple[str, int], ...]
 
-Varyings = tuple[tuple[str, tuple[int, ...]], ...]
+type Varyings = tuple[tuple[str, tuple[int, ...]], ...]
 
 # What each role's function is called with, before its parameters. The vertex's is traced first.
 SUBJECTS = {

@@ -13,7 +13,7 @@ from .. import nodes
 from ..nodes import Node
 from .traced import RULES, Traced, each, holds_traced, join, lift
 
-_Rule = Callable[..., Any]
+type _Rule = Callable[..., Any]
 _LN_2, _LOG2_E, _LOG10_2 = 0.6931471805599453, 1.4426950408889634, 0.3010299956639812
 
 

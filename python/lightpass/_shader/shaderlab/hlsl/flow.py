@@ -9,7 +9,7 @@ from ...ir import Node
 from .types import Type
 from .values import logical_and, logical_or, select
 
-Row = tuple[Node, ...]
+type Row = tuple[Node, ...]
 
 
 @dataclass(eq=False)

@@ -21,7 +21,7 @@ from .values import (
     rebase,
 )
 
-Intrinsic = Callable[..., Value]
+type Intrinsic = Callable[..., Value]
 
 _add, _subtract, _multiply, _divide, _less = (
     partial(apply, name) for name in ("add", "subtract", "multiply", "divide", "less")

@@ -16,7 +16,7 @@ MAX_STEPS = 250_000  # numbers worked out for one variant, with calls inlined an
 MAX_TYPE_SIZE = 16_384
 MAX_TYPE_DEPTH = 16
 
-Meaning = Slot | Type
+type Meaning = Slot | Type
 
 # Unity sets these, and reading zeros in their place would draw a wrong picture.
 _ABSENT = {

@@ -15,7 +15,7 @@ MAX_TOKENS = 500_000  # read or made for one variant, each step of a macro's exp
 
 _NEED_ARGUMENTS = {"define", "undef", "if", "ifdef", "ifndef", "elif", "include", "pragma"}
 
-FindInclude = Callable[[str, Place], Excerpt]
+type FindInclude = Callable[[str, Place], Excerpt]
 
 
 class Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]

@@ -13,7 +13,7 @@ PRECEDENCE = {name: level for level, names in enumerate(_LEVELS) for name in nam
 _INTEGER = re.compile(r"(0x[0-9a-f]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,19})(l?u?l?)")
 _FLOAT = re.compile(r"((?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?)[fhlx]?")
 
-Parts = list[Any]
+type Parts = list[Any]
 
 
 def _nodes(parts: Parts) -> tuple[Any, ...]:
