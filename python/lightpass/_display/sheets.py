@@ -63,7 +63,7 @@ class Stack(NamedTuple):
 def read_stack(images: Any, labels: Any, cell_size: int | None = None) -> Stack:
     """Read the `images` and `labels` of `lp.contact_sheet`."""
     if isinstance(labels, int | np.bool):
-        return _read_images(images, bool(labels), cell_size)
+        return _read_images(images, checks.flag("labels", labels), cell_size)
     if isinstance(labels, str) or not np.iterable(labels):
         raise TypeError(f"labels must be True, False or a list, got {checks.describe(labels)}")
     stack, captions = _read_images(images, False, cell_size), _texts(labels)
