@@ -33,18 +33,18 @@ def test_the_disc_shows_only_in_the_background():
     assert np.array_equal(lp.sh.project(sky), lp.sh.project(sky.replace(sun_size=0.5)))
 
 
-def test_a_sky_without_a_sun_takes_the_brightest_directional_light():
+def test_a_sky_without_a_sun_follows_the_brightest_directional_light():
     lights = [lp.point_light(intensity=9), lp.directional_light(-np.eye(3), intensity=(1, 3, 2))]
-    scene = lp.Scene(
-        lights=lights, ambient=lp.ProceduralSky(), background=lp.ProceduralSky((1, 0, 0))
-    )
-    assert (scene.ambient.sun_direction, scene.background.sun_direction) == ((0, -1, 0), (1, 0, 0))
-    assert pickle.loads(pickle.dumps(scene)) == scene
+    noon = lp.Scene(lp.shapes.cube(), lights, ambient=lp.ProceduralSky(), width=8, height=8)
+    dusk = noon.replace(lights=noon.lights[[0, 1, 1, 1]])
 
+    def ambient(source, **changes):
+        return source.capture("ambient", **changes)["ambient"]
 
-def test_a_copy_keeps_a_sky_that_came_before_the_sun():
-    scene = lp.Scene(ambient=lp.ProceduralSky()).replace(lights=lp.directional_light((1, -1, 0)))
-    assert pickle.loads(pickle.dumps(scene)) == scene
+    fixed = [ambient(noon, ambient=lp.ProceduralSky(way)) for way in ((0, -1, 0), (-1, 0, 0))]
+    assert not np.array_equal(*fixed)
+    assert np.array_equal([ambient(noon), ambient(pickle.loads(pickle.dumps(dusk)))], fixed)
+    assert np.array_equal(ambient(noon.vary(lights=[noon.lights, dusk.lights])), fixed)
 
 
 def test_reflections_may_differ_from_the_ambient_light():

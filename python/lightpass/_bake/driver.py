@@ -92,7 +92,7 @@ def bake(
 
     moving = _indices(scene, dynamic)
     objects = {i: _marked(item, i in moving) for i, item in enumerate(scene.objects)}
-    surfaces = scene.replace(lights=None).classify()
+    surfaces = scene._unlit().classify()
     solid = {
         i: item
         for i, item in objects.items()
@@ -107,7 +107,7 @@ def bake(
     hidden = not (checks.flag("progress", progress) and has_paths)
     with tqdm(desc="unwrapping", unit="path", unit_scale=True, disable=hidden) as bar:
         layouts = layout.lay_out(mapped, texels_per_unit, unwrap)
-        lit, probes = _trace(scene, solid, layouts, positions, settings, bar)
+        lit, probes = _trace(scene._with_fixed_sun(), solid, layouts, positions, settings, bar)
         objects |= lit
         static = [item for item in objects.values() if not item.dynamic]
         still = scene.replace(objects=static, light_probes=probes, reflection_probes=())

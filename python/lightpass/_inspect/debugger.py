@@ -50,7 +50,7 @@ class FrameDebugger(Displayable):
     """
 
     def __init__(self, scene: Scene) -> None:
-        self.scene = scene.replace(camera=scene.active_camera)
+        self.scene = scene._with_fixed_sun().replace(camera=scene.active_camera)
         self.classification = self.scene.classify()
         ranks = self.classification._draw_rank
         self._order = np.argsort(ranks)[np.count_nonzero(ranks < 0) :]

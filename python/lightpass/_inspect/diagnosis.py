@@ -30,7 +30,7 @@ def why_empty(frame: Frame) -> str | None:
     if not alpha.any():
         if not np.array_equal(color, scene.render(objects=(), camera=scene.active_camera)):
             return None  # an additive surface shows, though it covers nothing
-        return _why_nothing_is_drawn(scene.replace(camera=scene.active_camera, lights=None))
+        return _why_nothing_is_drawn(scene._unlit().replace(camera=scene.active_camera))
     # The best covered pixels have the least of the background in them.
     surfaces = alpha == alpha.max()
     if not (color[..., 0] | color[..., 1] | color[..., 2])[surfaces].any():

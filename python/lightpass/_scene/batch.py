@@ -192,7 +192,10 @@ class Batch(Value, Sequence["Scene"], Displayable):
 
     @property
     def _expands_in_core(self) -> bool:
-        """If not, each frame is made as a Scene: derived tangents may split other vertices."""
+        """If not, each frame is made as a Scene: it may have its own sky, or derived tangents
+        that split other vertices."""
+        if self.lights is not None and self.scene._following_skies():
+            return False
         moved = [self.scene.objects[index] for index, _ in self._shapes()]
         return not any(it.material._reads_tangents and it.mesh.tangents is None for it in moved)
 
@@ -204,7 +207,7 @@ class Batch(Value, Sequence["Scene"], Displayable):
             return self.camera
         if self._expands_in_core:
             variations = len(self), None, None, self.transforms, self._packed_vertices
-            bounds = _engine.frame_bounds((scene.replace(lights=None)._packed(),), variations)
+            bounds = _engine.frame_bounds((scene._unlit()._packed(),), variations)
         else:
             bounds = np.array([frame.bounds for frame in self])
         return Camera.framing(bounds, aspect=scene.width / scene.height)

@@ -110,15 +110,10 @@ class Scene(Value, Displayable):
         self._read({name: given[name] for name in READERS if given[name] is not _UNREAD[name]})
 
     def _read(self, fields: dict[str, Any]) -> None:
-        own, skies = self.__dict__, []
         for name, value in fields.items():
             if name not in READERS:
                 raise TypeError(f"a Scene has no field {name!r}; it has {', '.join(READERS)}")
-            own[name] = READERS[name](name, value)
-            if type(value) is ProceduralSky:
-                skies.append(name)
-        for name in skies:
-            own[name] = own[name]._under(self.lights)
+            self.__dict__[name] = READERS[name](name, value)
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with some fields changed. Meshes and textures are shared."""
@@ -282,8 +277,26 @@ class Scene(Value, Displayable):
             ("tone_mapping", self.tone_mapping),
             ("time", self.time),
             ("cookies", tuple([cookie._sampler(srgb=False) for cookie in self.cookies])),
-            ("indirect", None if is_flat else self._packed_indirect(gamma)),
+            ("indirect", None if is_flat else self._with_fixed_sun()._packed_indirect(gamma)),
         )
+
+    def _following_skies(self) -> dict[str, ProceduralSky]:
+        """Return the fields that hold a sky whose sun comes from the lights."""
+        fields = ((name, getattr(self, name)) for name in ("ambient", "background", "reflections"))
+        return {
+            name: sky
+            for name, sky in fields
+            if isinstance(sky, ProceduralSky) and sky.sun_direction is None
+        }
+
+    def _with_fixed_sun(self) -> Self:
+        """Return a scene that looks the same, and whose skies stay when its lights change."""
+        skies = {name: sky._under(self.lights) for name, sky in self._following_skies().items()}
+        return self.replace(**skies) if skies else self
+
+    def _unlit(self) -> Self:
+        """Return the scene without the light that costs time to prepare."""
+        return self.replace(lights=None, ambient=0.0, background=0.0, reflections=None)
 
     def _packed_indirect(self, gamma: bool) -> tuple[Any, ...]:
         ambient, sky, reflects = self.ambient, self.background, self.objects._reflects

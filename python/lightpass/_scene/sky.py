@@ -29,8 +29,8 @@ class ProceduralSky(Environment):
 
     Parameters
     ----------
-    sun_direction : the way that sunlight travels. None takes the direction and the colour of the
-        brightest directional light when the sky is put in a scene, or else Unity's default sun.
+    sun_direction : the way that sunlight travels. None follows the direction and the colour of a
+        scene's brightest directional light, or else takes Unity's default sun.
     sun_color : of the disc.
     sun_size, sun_convergence : 0 to 1, and 1 to 10: a size of 0 draws no disc.
     thickness : of the atmosphere, 0 to 5. More is redder.
@@ -95,10 +95,8 @@ class ProceduralSky(Environment):
         return self._lighting(gamma=False)._derived
 
     def _under(self, lights: Lights) -> ProceduralSky:
-        """Return this sky with a sun, which comes from `lights` unless it has one."""
-        if self.sun_direction is not None:
-            return self
-        if not len(sun := brightest_sun(lights)):  # or a copy of the scene would take a later one
+        """Return this sky with the sun of some lights."""
+        if not len(sun := brightest_sun(lights)):
             return self.replace(sun_direction=DEFAULT_SUN_DIRECTION)
         return self.replace(
             sun_direction=sun["direction"][0], sun_color=sun["color"][0] * sun["intensity"][0]

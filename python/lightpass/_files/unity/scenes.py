@@ -9,7 +9,7 @@ from ..._scene.environment import Environment
 from ..._scene.lights import Lights, directional_light
 from ..._scene.object import Object
 from ..._scene.scene import Scene
-from ..._scene.sky import DEFAULT_SUN_COLOR, DEFAULT_SUN_DIRECTION, brightest_sun
+from ..._scene.sky import DEFAULT_SUN_COLOR, DEFAULT_SUN_DIRECTION, ProceduralSky, brightest_sun
 from ..model import Model
 from . import cameras, probes, surroundings
 from .colors import stored_color
@@ -95,12 +95,12 @@ class SceneReader:
         """Add the lighting. It needs the final camera and size. The user's fields win."""
         given = self._project.request.fields
         lights, cookies = self._lights()
-        sun = self._sun(lights)
-        sky = self._skybox(self._settings.get("m_SkyboxMaterial", surroundings.DEFAULT_SKYBOX), sun)
+        skybox = self._settings.get("m_SkyboxMaterial", surroundings.DEFAULT_SKYBOX)
+        sky = self._skybox(skybox, lights)
         own = self._surroundings(sky) | {
             "lights": lights,
             "cookies": cookies,
-            "background": self._background(sky, sun),
+            "background": self._background(sky, lights),
             "color_space": self._project.color_space,
             "pixel_light_count": max(integer(self._project.quality, "pixelLightCount", 4), 0),
             "samples": self._samples(),
@@ -159,13 +159,19 @@ class SceneReader:
             "fog": surroundings.fog(settings, is_gamma),
         }
 
-    def _skybox(self, reference: Fields | None, sun: Lights) -> Environment | None:
-        return surroundings.skybox(reference, sun, self._project, self._materials)
+    def _skybox(self, reference: Fields | None, lights: Lights) -> Environment | None:
+        sun = self._sun(lights)
+        sky = surroundings.skybox(reference, sun, self._project, self._materials)
+        is_brightest = len(sun) and np.array_equal(sun, brightest_sun(lights))
+        # Such a sky goes on following the scene's lights.
+        if is_brightest and isinstance(sky, ProceduralSky):
+            return sky.replace(sun_direction=None)
+        return sky
 
-    def _background(self, sky: Environment | None, sun: Lights) -> Any:
+    def _background(self, sky: Environment | None, lights: Lights) -> Any:
         fields = self._camera.fields if self._camera else {}
         if self._camera and (own := self._camera.node.component("Skybox")):
-            sky = self._skybox(own.get("m_CustomSkybox"), sun) or sky
+            sky = self._skybox(own.get("m_CustomSkybox"), lights) or sky
         if sky is not None and integer(fields, "m_ClearFlags", 1) == surroundings.CLEARS_TO_SKYBOX:
             return sky
         return stored_color(
