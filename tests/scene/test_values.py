@@ -270,3 +270,21 @@ def test_a_transform_scales_then_turns_about_z_x_and_y_then_moves():
     expected = lp.transform((1, 2, 3)) @ y @ x @ z @ np.diag([4, 5, 6, 1])
     assert_allclose(lp.transform((1, 2, 3), (10, 20, 30), (4, 5, 6)), expected, atol=1e-12)
     assert_array_equal(lp.transform(rotation=(0, 0, 90)) @ (1, 0, 0, 1), (0, 1, 0, 1))
+
+
+@pytest.mark.parametrize(
+    ("slot", "texel", "plain"),
+    [
+        ("emission_map", (0.5, 0.25, 0), {"emission": (0.5, 0.25, 0)}),
+        ("metallic_roughness_map", (0, 0.25, 0.75), {"metallic": 0.75, "smoothness": 0.75}),
+        ("specular_map", (0.5, 0.5, 0.5, 0.75), {"specular_color": 0.5, "smoothness": 0.75}),
+    ],
+)
+def test_a_map_alone_means_the_map(slot, texel, plain):
+    def image(material):
+        ball = lp.Object(lp.shapes.sphere(), material)
+        return lp.Scene(ball, lp.directional_light((0, 0, -1)), width=16, height=16).render()
+
+    given = {slot: np.array([[texel]], float)}
+    assert lp.StandardMaterial().replace(**given) == lp.StandardMaterial(**given)
+    assert np.array_equal(image(lp.StandardMaterial(**given)), image(lp.StandardMaterial(**plain)))

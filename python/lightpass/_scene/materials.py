@@ -1,6 +1,6 @@
 """The built-in surface models."""
 
-from typing import Any, ClassVar, TypedDict, Unpack
+from typing import Any, ClassVar, Self, TypedDict, Unpack
 
 from .. import _engine
 from .._base import checks
@@ -11,6 +11,11 @@ from .._images.texture import Texture, TextureLike, as_texture
 ALPHA_MODES = _engine.ENUMS["BLEND_MODES"]
 _COLOR_MAPS = ("color_map", "emission_map")
 _DATA_MAPS = ("normal_map", "metallic_roughness_map", "occlusion_map")
+_FACTORS_WITHOUT_MAP: dict[str, dict[str, Any]] = {
+    "emission_map": {"emission": (0, 0, 0)},
+    "metallic_roughness_map": {"metallic": 0, "smoothness": 0.5},
+    "specular_map": {"smoothness": 0.5},
+}
 
 
 class SurfaceOptions(TypedDict, total=False):
@@ -181,6 +186,20 @@ class LitMaterial(Material):
             occlusion_strength=checks.number("occlusion_strength", occlusion_strength, 0, 1),
         )
 
+    def replace(self, **changes: Any) -> Self:
+        """Return a copy with some fields changed. A new map shows as if it were given alone."""
+        return super().replace(**self._freed_factors(changes) | changes)
+
+    def _freed_factors(self, changes: dict[str, Any]) -> dict[str, None]:
+        """Return the factors that are still at a default which would hide one of the new maps."""
+        return {
+            factor: None
+            for slot, defaults in _FACTORS_WITHOUT_MAP.items()
+            if changes.get(slot) is not None and vars(self).get(slot) is None
+            for factor, default in defaults.items()
+            if vars(self).get(factor) == default
+        }
+
     def _settings(self, gamma: bool) -> dict[str, Any]:
         return super()._settings(gamma) | {
             "emission": self.emission.in_space(gamma),
@@ -255,8 +274,8 @@ class StandardMaterial(LitMaterial):
 
     Parameters
     ----------
-    metallic : 0 to 1, used as given.
-    smoothness : 0 to 1; glTF's roughness is 1 - smoothness.
+    metallic : 0 to 1, used as given. None is 0, or leaves it to a map.
+    smoothness : 0 to 1; glTF's roughness is 1 - smoothness. None is 0.5, or leaves it to a map.
     metallic_roughness_map : as in glTF, green scales the roughness and blue scales `metallic`.
     specular_color : chooses the specular workflow, in which this is what the surface reflects when
         seen head-on, whatever `color` is. It is white if only a `specular_map` is given.
@@ -278,14 +297,19 @@ class StandardMaterial(LitMaterial):
         self,
         color: ColorLike = (1, 1, 1),
         *,
-        metallic: float = 0.0,
-        smoothness: float = 0.5,
+        metallic: float | None = None,
+        smoothness: float | None = None,
         metallic_roughness_map: TextureLike | None = None,
         specular_color: ColorLike | None = None,
         specular_map: TextureLike | None = None,
         **options: Unpack[LitOptions],
     ) -> None:
         super().__init__(color, **options)
+        is_mapped = metallic_roughness_map is not None
+        if metallic is None:
+            metallic = float(is_mapped)
+        if smoothness is None:
+            smoothness = 0.0 if is_mapped else 0.5 if specular_map is None else 1.0
         if specular_color is None and specular_map is not None:
             specular_color = 1.0
         if specular_color is not None:
