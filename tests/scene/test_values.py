@@ -288,3 +288,11 @@ def test_a_map_alone_means_the_map(slot, texel, plain):
     given = {slot: np.array([[texel]], float)}
     assert lp.StandardMaterial().replace(**given) == lp.StandardMaterial(**given)
     assert np.array_equal(image(lp.StandardMaterial(**given)), image(lp.StandardMaterial(**plain)))
+
+
+def test_a_colour_may_be_written_as_in_css():
+    red = lp.PhongMaterial("#ff0000")
+    assert lp.PhongMaterial("red") == lp.PhongMaterial("#f00") == red
+    assert lp.PhongMaterial("#ff000033") == red.replace(alpha=0.2)
+    assert lp.point_light(color=["navy"])["srgb_color"].tolist() == [[0, 0, 128]]
+    assert lp.Scene(background="white").render(width=1, height=1).tolist() == [[[255] * 3]]

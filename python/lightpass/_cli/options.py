@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .._engine import __version__
+from .._images.color import color_array
 from .._images.writer import holds_alpha
 
 _BUFFERS = (
@@ -153,10 +152,8 @@ def _size(text: str) -> tuple[int, ...]:
 
 
 def _color(text: str) -> Any:
-    from PIL import ImageColor
-
     try:
-        return np.array(ImageColor.getrgb(text)[:3]).clip(0, 255).astype(np.uint8)
+        return color_array("it", text)[:3]
     except ValueError:
         raise argparse.ArgumentTypeError(f'must be a name or "#rrggbb", got {text!r}') from None
 

@@ -1,4 +1,4 @@
-"""Colours as users write them: linear floats, or sRGB as uint8 and "#rrggbb"."""
+"""Colours as users write them: linear floats, or sRGB as uint8 and CSS text such as "#rrggbb"."""
 
 import re
 from typing import Any
@@ -45,16 +45,23 @@ def color_array(name: str, value: Any) -> NDArray[Any]:
     if isinstance(value, Color) and value.srgb is not None:
         return np.array(value.srgb, np.uint8)
     if isinstance(value, str):
-        return _hex_levels(name, value)
+        return _css_levels(name, value)
     if isinstance(value, list | tuple) and value and isinstance(value[0], str):
-        return np.array([_hex_levels(name, str(item)) for item in value])
+        value = [_css_levels(name, str(item)) for item in value]
     return checks.numeric(name, value)
 
 
-def _hex_levels(name: str, text: str) -> NDArray[np.uint8]:
-    if not re.fullmatch("#[0-9a-fA-F]{6}", text):
-        raise ValueError(f'{name} must be numbers or "#rrggbb", got {checks.describe(text)}')
-    return np.frombuffer(bytes.fromhex(text[1:]), np.uint8)
+def _css_levels(name: str, text: str) -> NDArray[np.uint8]:
+    if re.fullmatch("#[0-9a-fA-F]{6}", text):  # the usual form needs no Pillow
+        return np.frombuffer(bytes.fromhex(text[1:]), np.uint8)
+    from PIL import ImageColor
+
+    try:
+        return np.array([min(level, 255) for level in ImageColor.getrgb(text)], np.uint8)
+    except ValueError:
+        raise ValueError(
+            f'{name} must be numbers, "#rrggbb" or a CSS name, got {checks.describe(text)}'
+        ) from None
 
 
 def hex_text(levels: NDArray[np.uint8]) -> str:
@@ -89,7 +96,7 @@ def as_color(name: str, value: Any) -> Color:
 
 def split_alpha(name: str, value: Any) -> tuple[Color, float]:
     """Read a colour that may carry alpha as a fourth number."""
-    if isinstance(value, Color | str) or (array := checks.numeric(name, value)).shape != (4,):
+    if isinstance(value, Color) or (array := color_array(name, value)).shape != (4,):
         return as_color(name, value), 1.0
     refuse_ambiguous_integers(name, array)
     alpha = array[3] / 255 if array.dtype == np.uint8 else array[3]
