@@ -178,3 +178,13 @@ def test_a_failed_save_leaves_the_old_file(path, baked, monkeypatch):
         lp.save_baked(path, baked)
     assert lp.load_baked(path, unbaked()) == baked
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_baked_light_that_has_changed_is_refused(tmp_path):
+    def scene(baked, mixed):
+        return lp.Scene(lights=lp.point_light(intensity=(baked, mixed), bake=("baked", "mixed")))
+
+    lp.save_baked(path := tmp_path / "light.npz", scene(1, 1))
+    assert lp.load_baked(path, scene(1, 2)) == scene(1, 2)
+    with pytest.raises(ValueError, match="has moved or changed"):
+        lp.load_baked(path, scene(2, 1))

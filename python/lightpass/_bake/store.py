@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._base import checks
 from .._base.writing import replacing
@@ -20,6 +21,7 @@ from .geometry import Arrays, checked_object, geometry_arrays, unwrapped_mesh
 
 VERSION = 2
 _VERSION_KEY = "lightpass_baked_version"
+_LIGHT_FIELDS = ("position", "direction", "color", "intensity", "range", "angle")
 
 
 def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
@@ -30,6 +32,8 @@ def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
         lightpass_baked_version             2
         object_count, baked_light_count,    what the scene must match
             color_space
+        baked_lights                        each one's position, direction, colour, intensity,
+                                            range and angle, which must match too
         object_meshes, object_transforms    each object's mesh number (-1 if dynamic) and matrix
         mesh/<number>/vertices, faces       the meshes that were baked
         lightmap/<object>/image, filter,    the fields of its `Texture`
@@ -52,7 +56,8 @@ def save_baked(path: str | os.PathLike[str], scene: Scene) -> None:
         "object_count": len(scene.objects),
         "reflection_probe_count": len(scene.reflection_probes),
         "color_space": scene.color_space,
-        "baked_light_count": _baked_light_count(scene),
+        "baked_light_count": len(_baked_lights(scene)),
+        "baked_lights": _baked_lights(scene),
         **geometry_arrays(scene.objects),
     }
     for index, item in enumerate(scene.objects):
@@ -73,7 +78,7 @@ def load_baked(path: str | os.PathLike[str], scene: Scene) -> Scene:
     """Return `scene` with the light that `save_baked` wrote for it.
 
     The scene must have the same objects, in the same order. Only those that were `dynamic` may have
-    moved or changed shape.
+    moved or changed shape, and only lights that are not "baked" may have changed.
     """
     checks.instance("scene", scene, Scene)
     try:
@@ -106,8 +111,9 @@ def _prefixed(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
     return {f"{prefix}/{name}": value for name, value in arrays.items()}
 
 
-def _baked_light_count(scene: Scene) -> int:
-    return int((scene.lights["bake"] == "baked").sum())
+def _baked_lights(scene: Scene) -> NDArray[np.float64]:
+    lights = scene.lights[scene.lights["bake"] == "baked"]
+    return np.column_stack([lights[name] for name in _LIGHT_FIELDS])
 
 
 def _lightmap_arrays(item: Object, lightmap: Texture) -> dict[str, Any]:
@@ -120,12 +126,14 @@ def _applied(arrays: Arrays, scene: Scene) -> Scene:
     expected = {
         "object_count": len(scene.objects),
         "color_space": scene.color_space,
-        "baked_light_count": _baked_light_count(scene),
+        "baked_light_count": len(_baked_lights(scene)),
     }
     for name, value in expected.items():
         if (stored := arrays[name].item()) != value:
             what = name.replace("_", " ")
             raise ValueError(f"its {what} is {stored!r}, and the scene's is {value!r}")
+    if "baked_lights" in arrays and not np.allclose(arrays["baked_lights"], _baked_lights(scene)):
+        raise ValueError('a light with bake="baked" has moved or changed since it was baked')
     light_probes = None
     if "light_probes/sh" in arrays:
         light_probes = LightProbes(arrays["light_probes/positions"], arrays["light_probes/sh"])
