@@ -13,7 +13,7 @@ import pytest
 from numpy.typing import NDArray
 from PIL import Image
 
-from lightpass import Batch, Frame, Scene
+from lightpass import Batch, Frame, Scene, render_batch
 from lightpass._base import checks
 
 from . import files, names
@@ -51,7 +51,7 @@ class AssertImage:
 
         Parameters
         ----------
-        image : an array, a Scene, a Batch, or a Frame or other dict of arrays.
+        image : an array, a Scene, a Batch or list of scenes, or a Frame or other dict of arrays.
         name : tells this call's baseline from the test's others. None numbers them.
         tolerance : how far a value may be off, in the image's own units; or a dict, by buffer.
         outliers : how many pixels may be off by more than that.
@@ -157,6 +157,8 @@ def _expects_failure(item: pytest.Item) -> bool:
 def _buffers(image: Any) -> _Buffers:
     if isinstance(image, Scene | Batch):
         image = image.render()
+    elif isinstance(image, list | tuple) and image and isinstance(image[0], Scene):
+        image = render_batch(image)
     if not isinstance(image, Mapping):
         return {_WHOLE: _array("image", image)}
     if not image or not all(isinstance(key, str) and key for key in image):

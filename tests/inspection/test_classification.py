@@ -378,3 +378,11 @@ def test_the_same_sun_without_shadows_leaves_a_plain_share():
     result = classify(lp.directional_light(intensity=2), central(1, 0.5), pixel_light_count=1)
     assert not result.faint.any()
     assert "almost no share" not in repr(result)
+
+
+def test_an_object_may_be_given_by_name():
+    balls = [lp.Object(lp.shapes.cube(), name=name, layer=k) for k, name in enumerate("ab")]
+    tiers = lp.Scene(balls, lp.directional_light(culling_mask=2)).classify()
+    assert (tiers.tier("a", 0), tiers.tier("b", 0)) == ("culled", "base")
+    with pytest.raises(ValueError, match="no object is named 'c'"):
+        tiers.tier("c", 0)

@@ -79,6 +79,7 @@ def test_a_shader_that_draws_nothing_has_a_cause():
         return SCENE.why_empty(**quad_of(material), **changes)
 
     assert "discarded by its material" in cause("discard; return 1;")
+    assert "Every surface is black" in cause("0, 0, 0, 1")
     assert "culled" in cause("return 1;", "Cull Front")
     assert "Only back faces" in cause("return 1;", camera=lp.Camera.look_at((0, 0, -5)))
     assert cause("return 0.5;", "Blend One One") is None

@@ -107,7 +107,9 @@ def shadows():
 def outdoors():
     lights = np.concatenate(shadowed_lights())
     lights["soft_shadows"], lights["shadow_width"], lights["srgb_intensity"] = True, 0.2, True
-    polished = lp.StandardMaterial(0.3, specular_color=0.8, specular_map=image(8, 8, 4))
+    polished = lp.StandardMaterial(
+        0.3, specular_color=0.8, smoothness=0.5, specular_map=image(8, 8, 4)
+    )
     return stage([lp.StandardMaterial(0.7), polished], lights, ambient=lp.ProceduralSky())
 
 

@@ -124,7 +124,7 @@ BAD_VALUES = [
     ("normals", lambda: lp.Mesh(TRIANGLE, None, np.ones((2, 3)))),
     ("uvs", lambda: lp.Mesh(TRIANGLE, uvs=np.ones((3, 3)))),
     ("colors", lambda: lp.Mesh(TRIANGLE, colors=np.ones((3, 2)))),
-    ("color .*'red'", lambda: lp.PhongMaterial("red")),
+    ("color .*'rouge'", lambda: lp.PhongMaterial("rouge")),
     ("shininess .*-1", lambda: lp.PhongMaterial(shininess=-1)),
     ("specular .*'blinn_phong', got 'blinn'", lambda: lp.PhongMaterial(specular="blinn")),
     ("color_map: image", lambda: lp.UnlitMaterial(color_map=np.ones((2, 2, 5)))),
@@ -296,3 +296,10 @@ def test_a_colour_may_be_written_as_in_css():
     assert lp.PhongMaterial("#ff000033") == red.replace(alpha=0.2)
     assert lp.point_light(color=["navy"])["srgb_color"].tolist() == [[0, 0, 128]]
     assert lp.Scene(background="white").render(width=1, height=1).tolist() == [[[255] * 3]]
+
+
+def test_common_slips_are_explained():
+    with pytest.raises(TypeError, match=r"give its \.objects"):
+        lp.Scene([lp.Scene()])
+    with pytest.raises(ValueError, match="did you mean 'normal'"):
+        lp.Scene().capture("normals")

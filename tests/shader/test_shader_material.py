@@ -326,3 +326,9 @@ def test_many_materials_of_one_shader_compile_each_variant_once(monkeypatch):
     ]
     assert floats(cards(*objects))[8, :, 0].tolist() == list(range(16))
     assert len(compiled) == 1
+
+
+def test_a_name_without_its_underscore_is_refused():
+    declared = '_Color ("Color", Color) = (1, 1, 1, 1)'
+    with pytest.raises(TypeError, match="did you mean _Color"):
+        material(one_pass("return 1;"), properties=declared, Color="#ff0000")

@@ -18,7 +18,8 @@ MAX_MAGNITUDE = 1e12
 
 def describe(value: object) -> str:
     if isinstance(value, np.ndarray):
-        return f"{value.dtype} array of shape {value.shape}"
+        kind = "structured" if value.dtype.names else value.dtype
+        return f"{kind} array of shape {value.shape}"
     return reprlib.repr(value)
 
 
@@ -104,8 +105,16 @@ def choice[T](name: str, value: Any, options: Collection[T]) -> T:
         for option in options:
             if option == value:
                 return option
-    expected = ", ".join(map(repr, options))
-    raise ValueError(f"{name} must be one of {expected}, got {describe(value)}")
+    expected, hint = ", ".join(map(repr, options)), _hint(value, options)
+    raise ValueError(f"{name} must be one of {expected}, got {describe(value)}{hint}")
+
+
+def _hint(value: Any, options: Collection[Any]) -> str:
+    import difflib
+
+    words = [option for option in options if isinstance(option, str)]
+    near = difflib.get_close_matches(value[:64], words, 1, 0.8) if isinstance(value, str) else ()
+    return "".join(f"; did you mean {word!r}?" for word in near)
 
 
 def instance[T](name: str, value: Any, cls: type[T]) -> T:

@@ -135,7 +135,7 @@ def _draw(scene: Scene, options: argparse.Namespace) -> None:
     if (has_black or (image[1:] == image[:-1]).all()) and (reason := scene.why_empty()):
         _report("warning", reason)
     if options.classify:
-        print(scene.classify())
+        print(scene.classify()._table(most_rows=None))
     if not options.quiet:
         # A name that is not valid in the terminal's encoding must not fail a finished job.
         encoding = sys.stdout.encoding or "utf-8"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -78,6 +79,8 @@ def save_gif(
     labels: bool | Iterable[object] = True,
 ) -> None:
     """Save what `contact_sheet` takes as a looping GIF, the last axis running fastest."""
+    if Path(path).suffix.lower() not in ("", ".gif"):
+        raise ValueError(f"path must be that of a .gif file, got {os.fspath(path)!r}")
     milliseconds = 10 * round(100 / checks.number("fps", fps, 0.01, _MOST_FPS))
     frames = map(Image.fromarray, read_stack(images, labels).frames())
     with replacing(path) as file:

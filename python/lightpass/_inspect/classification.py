@@ -107,8 +107,16 @@ class Classification(Displayable):
         """(objects, lights): the add passes that cost a draw call for under 5% of their light."""
         return np.asarray(np.array(_CAUSES, bool)[self._reason_codes])
 
-    def tier(self, object_index: int, light_index: int) -> str:
-        """Name a light's place on an object, such as "add", "add+vertex" or "culled"."""
+    def tier(self, object_index: int | str, light_index: int) -> str:
+        """Name a light's place on an object, such as "add", "add+vertex" or "culled".
+
+        A name stands for the first object that has it.
+        """
+        if isinstance(object_index, str):
+            names = [item.name for item in self.scene.objects]
+            if object_index not in names:
+                raise ValueError(f"no object is named {object_index!r}")
+            object_index = names.index(object_index)
         at = object_index, light_index
         return tier_name(in_tier(self.weights[at], self.pass_index[at]))
 
@@ -158,11 +166,14 @@ class Classification(Displayable):
                 )
 
     def __repr__(self) -> str:
-        rows = [COLUMNS, *islice(self._rows(), PRINTED_ROWS)]
+        return self._table(PRINTED_ROWS)
+
+    def _table(self, most_rows: int | None) -> str:
+        rows = [COLUMNS, *islice(self._rows(), most_rows)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
-        if self.importance.size > PRINTED_ROWS:
-            lines.append(f"... and {self.importance.size - PRINTED_ROWS:,} more rows")
+        if left_out := self.importance.size - len(rows[1:]):
+            lines.append(f"... and {left_out:,} more rows")
         total = plural(self.draw_calls, "draw call")
         if faint := int(self.faint[self.in_view].sum()):
             total += f", {faint:,} of them with almost no share"

@@ -71,7 +71,7 @@ def _why_nothing_is_drawn(scene: Scene) -> str:
         return reason
     if shows_if_opaque(shows_backs=False):
         if any(item.material._has_own_coverage for item in scene.objects):
-            return "Every surface in view is transparent, or culled or discarded by its material."
+            return "Every surface in view adds nothing, or is culled or discarded by its material."
         return "Every surface in view is fully transparent, or cut out by its alpha."
     if shows_if_opaque(shows_backs=True):
         return (
@@ -89,8 +89,8 @@ def _why_out_of_view(scene: Scene) -> str | None:
     depths = camera.project(scene.objects.corners, scene.width, scene.height)[..., 2]
     if (depths <= 0).all():
         return (
-            "Everything is behind the camera. A Camera's matrix looks along -z; for one that "
-            "looks along +z, use Camera.from_opencv."
+            "Everything is behind the camera. Turn it round or, if its pose is OpenCV's, "
+            "use Camera.from_opencv."
         )
     if scene.classify().in_view.any():
         return None

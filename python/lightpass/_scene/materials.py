@@ -107,8 +107,12 @@ class Material(Value):
         return vars(self).get("normal_map") is not None
 
     @property
+    def _is_unlit(self) -> bool:
+        return not isinstance(self, LitMaterial)
+
+    @property
     def _reads_lightmap(self) -> bool:
-        return isinstance(self, LitMaterial)
+        return not self._is_unlit
 
     def _textures(self) -> dict[str, Texture]:
         return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}

@@ -12,7 +12,7 @@ from .._base.algebra import map_points
 from .._base.value import Value
 from .._images.texture import Texture, TextureLike, as_texture
 from .geometry import Geometry
-from .materials import Material, PhongMaterial, UnlitMaterial
+from .materials import Material, PhongMaterial
 
 _IDENTITY = checks.frozen(np.eye(4))
 _DEFAULT_MATERIAL = PhongMaterial()
@@ -94,7 +94,7 @@ class Object(Value):
     @property
     def _is_unlit(self) -> bool:
         lacks_normals = self.material._needs_normals and self.mesh.normals is None
-        return lacks_normals or isinstance(self.material, UnlitMaterial)
+        return lacks_normals or self.material._is_unlit
 
     def _look(self, gamma: bool) -> tuple[Any, ...]:
         """Describe all but the transform, as `read_look` in csrc/binding/objects.c expects."""
@@ -172,6 +172,8 @@ def as_objects(name: str, value: Any) -> Objects:
 
 
 def _as_object(name: str, value: Any) -> Object:
+    if isinstance(getattr(value, "objects", None), Objects):
+        raise TypeError(f"{name} cannot hold a Scene; give its .objects")
     if isinstance(value, Geometry):
         return Object(value)
     return checks.instance(f"each of {name}", value, Object)

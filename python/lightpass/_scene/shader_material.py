@@ -88,7 +88,10 @@ class ShaderMaterial(Material):
         return shader_properties.read(declared, value)
 
     def _has_uniform(self, name: str) -> bool:
-        return name.removesuffix("_ST") in self._declared or name in self.source.shader.words
+        if name.removesuffix("_ST") in self._declared:
+            return True
+        # A property's label, such as "Color" for _Color, is among the words too.
+        return name in self.source.shader.words and f"_{name}" not in self._declared
 
     def _derive(self) -> None:
         """Find the state and keywords, and compile enough to know that the shader can be drawn."""
@@ -155,6 +158,10 @@ class ShaderMaterial(Material):
         return "tangent" in self._sources or (
             has_add_pass and "TANGENT" in self.source.shader.words
         )
+
+    @property
+    def _is_unlit(self) -> bool:
+        return not any(each.light_mode in ("ForwardBase", "ForwardAdd") for each in self.passes)
 
     @property
     def _reads_lightmap(self) -> bool:

@@ -55,7 +55,9 @@ def _own_header(path: Path, identity: Header) -> Header | None:
         header: Header = json.loads((path / "zarr.json").read_bytes())["attributes"][HEADER]
         version = header["format"]
     except FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError:
-        raise FileExistsError(f"{path} exists and is not a sweep's store; {ADVICE}") from None
+        raise FileExistsError(
+            f"{path} exists and is not a sweep's store; give this sweep another path"
+        ) from None
     if version != FORMAT:
         raise ValueError(
             f"the store {path} has format {version}; this lightpass reads format {FORMAT}"
