@@ -12,7 +12,7 @@ from .._base.value import Value
 from .._images.color import Color, ColorLike, as_color
 from .atmosphere import Atmosphere, panorama
 from .environment import Environment
-from .lights import Lights
+from .lights import LIGHT_DTYPE, Lights
 
 # The light of a new Unity scene, with z negated.
 DEFAULT_SUN_DIRECTION = (-0.3213938, -0.7660444, -0.5566704)
@@ -96,11 +96,7 @@ class ProceduralSky(Environment):
 
     def _under(self, lights: Lights) -> ProceduralSky:
         """Return this sky with the sun of some lights."""
-        if not len(sun := brightest_sun(lights)):
-            return self.replace(sun_direction=DEFAULT_SUN_DIRECTION)
-        return self.replace(
-            sun_direction=sun["direction"][0], sun_color=sun["color"][0] * sun["intensity"][0]
-        )
+        return _under_suns(self, lights[lights["type"] == "directional"].tobytes())
 
     def _radiance(self, gamma: bool) -> NDArray[np.float32]:
         return self._lighting(gamma).image
@@ -109,26 +105,11 @@ class ProceduralSky(Environment):
         return self._lighting(gamma)._derive(function, gamma)
 
     def _lighting(self, gamma: bool) -> Environment:
-        return _drawn(self._atmosphere(gamma)._replace(sun_size=0), _LIGHTING_SIZE, gamma)
+        return _drawn(_atmosphere(self, gamma)._replace(sun_size=0), _LIGHTING_SIZE, gamma)
 
     def _packed_backdrop(self, gamma: bool) -> tuple[Any, ...]:
-        backdrop = _drawn(self._atmosphere(gamma), _BACKDROP_SIZE, gamma)
+        backdrop = _drawn(_atmosphere(self, gamma), _BACKDROP_SIZE, gamma)
         return backdrop.replace(intensity=self.intensity)._packed_backdrop(gamma)
-
-    def _atmosphere(self, gamma: bool) -> Atmosphere:
-        # In a gamma project, Unity takes the colours as written and squares the ground's.
-        tint, ground, sun = np.maximum([self.tint, self.ground, self.sun_color], 0)
-        toward_sun = -unit(np.array(self.sun_direction or DEFAULT_SUN_DIRECTION))
-        return Atmosphere(
-            tuple(toward_sun.tolist()),
-            tuple((_encoded(sun) if gamma else sun).tolist()),
-            self.sun_size,
-            self.sun_convergence,
-            self.thickness,
-            tuple(np.minimum(_encoded(tint) if gamma else power(tint, 1 / 2.2), 1).tolist()),
-            tuple((np.square(_encoded(ground)) if gamma else ground).tolist()),
-            self.exposure,
-        )
 
 
 def brightest_sun(lights: Lights) -> Lights:
@@ -137,6 +118,33 @@ def brightest_sun(lights: Lights) -> Lights:
     brightness = dot(suns["color"], np.array([0.3, 0.59, 0.11])) * suns["intensity"]
     brightest: Lights = suns[np.argsort(-brightness, kind="stable")[:1]]
     return brightest
+
+
+# Every frame asks these again.
+@lru_cache(maxsize=4)
+def _under_suns(sky: ProceduralSky, rows: bytes) -> ProceduralSky:
+    if not len(sun := brightest_sun(np.frombuffer(rows, LIGHT_DTYPE))):
+        return sky.replace(sun_direction=DEFAULT_SUN_DIRECTION)
+    return sky.replace(
+        sun_direction=sun["direction"][0], sun_color=sun["color"][0] * sun["intensity"][0]
+    )
+
+
+@lru_cache(maxsize=4)
+def _atmosphere(sky: ProceduralSky, gamma: bool) -> Atmosphere:
+    # In a gamma project, Unity takes the colours as written and squares the ground's.
+    tint, ground, sun = np.maximum([sky.tint, sky.ground, sky.sun_color], 0)
+    toward_sun = -unit(np.array(sky.sun_direction or DEFAULT_SUN_DIRECTION))
+    return Atmosphere(
+        tuple(toward_sun.tolist()),
+        tuple((_encoded(sun) if gamma else sun).tolist()),
+        sky.sun_size,
+        sky.sun_convergence,
+        sky.thickness,
+        tuple(np.minimum(_encoded(tint) if gamma else power(tint, 1 / 2.2), 1).tolist()),
+        tuple((np.square(_encoded(ground)) if gamma else ground).tolist()),
+        sky.exposure,
+    )
 
 
 @lru_cache(maxsize=4)
