@@ -312,7 +312,7 @@ def test_a_custom_material_has_controls_for_its_parameters_and_a_clock():
 def test_keywords_become_controls_of_a_function():
     calls = []
 
-    def build(count, share, mode="b", gain=2.0, **others):
+    def build(count, share, mode: Unimported = "b", gain=2.0, **others):  # noqa: F821
         calls.append((count, share, mode, gain, others))
         return showroom()
 

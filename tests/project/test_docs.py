@@ -4,6 +4,7 @@ A page that shows `pictures/NAME.png` has an example that saves `NAME.png`. `--u
 what the examples draw.
 """
 
+import inspect
 import re
 import subprocess
 import sys
@@ -98,6 +99,12 @@ def test_relative_links_and_images_resolve(page):
 def test_the_reference_lists_exactly_the_public_names(prefix, module):
     listed = re.findall(rf"`{re.escape(prefix)}\.(\w+)", text_of(ROOT / "docs" / "api.md"))
     assert set(listed) == set(module.__all__)
+
+
+def test_every_public_function_shows_its_signature():
+    """IPython's `?` evaluates the annotations."""
+    for function in filter(inspect.isfunction, (getattr(lp, name) for name in lp.__all__)):
+        assert inspect.signature(function).return_annotation is not inspect.Signature.empty
 
 
 def test_every_field_of_a_light_is_described():

@@ -9,10 +9,13 @@ from .._scene.scene import Scene
 if TYPE_CHECKING:
     from .live.explorer import Explorer
 
+# An alias is not evaluated, so `inspect.signature(explore)` works without the widget libraries.
+type LiveView = Explorer
+
 
 def explore(
     scene: Scene | Callable[..., Scene], view: str = "color", **parameters: Any
-) -> Explorer:
+) -> LiveView:
     """Return a live view for a notebook: drag a lamp, and watch objects change tier.
 
     Its `scene` attribute follows the controls, and may be assigned.

@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 READERS = {".glb": "gltf", ".gltf": "gltf", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
 READERS |= dict.fromkeys((".unity", ".prefab", ".mat", ".shader"), "unity")
 
+# An alias is not evaluated, so `inspect.signature(load)` works without trimesh.
+type Source = str | os.PathLike[str] | trimesh.parent.Geometry
 
 __all__ = ["load"]
 
 
 def load(
-    source: str | os.PathLike[str] | trimesh.parent.Geometry,
+    source: Source,
     *,
     view: ArrayLike | None = None,
     up: str | None = None,

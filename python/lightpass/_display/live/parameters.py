@@ -3,6 +3,7 @@
 import inspect
 import math
 import numbers
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -20,8 +21,8 @@ class Parameters:
         if isinstance(source, Scene):
             self._build, defaults = source.replace, source._arguments()
         else:
-            declared = inspect.signature(source).parameters.values()
-            self._build, defaults = source, {each.name: _default(each) for each in declared}
+            declared = inspect.signature(source, annotation_format=Format.FORWARDREF).parameters
+            self._build, defaults = source, {name: _default(declared[name]) for name in declared}
         found = {name: _control(name, value, defaults.get(name)) for name, value in given.items()}
         self.controls = {name: each for name, each in found.items() if each is not None}
         self._constants = {name: given[name] for name in given if name not in self.controls}
