@@ -29,6 +29,16 @@ static size_t vertices_to_send(const Gpu *gpu, const Objects *objects) {
     return count;
 }
 
+/* Each may need a texture as large as the frame. */
+static size_t most_grabs(const Objects *objects) {
+    size_t count = 0;
+    for (uint32_t k = 0; objects->needs_staging && k < objects->count; k++) {
+        Shader *shader = objects->items[k].material->shader;
+        count += shader && shader_first_pass(shader, PASS_GRAB);
+    }
+    return count;
+}
+
 static bool is_staged(const Piece *piece) {
     return piece->batch->scenes[piece->first].objects->needs_staging;
 }
@@ -47,7 +57,7 @@ static bool cut_piece(Piece *piece) {
     gpu->piece++;
     for (piece->count = 0; piece->count < most; piece->count++) {
         const Scene *scene = &scenes[piece->count], *before = piece->count ? scene - 1 : NULL;
-        samples += sample_count(&scene->camera);
+        samples += sample_count(&scene->camera) * MAX(most_grabs(scene->objects), 1);
         items += (size_t)scene->objects->count + scene->light_count;
         if (most > 1 && (!before || before->objects != scene->objects || is_staged(piece)))
             vertices += vertices_to_send(gpu, scene->objects);

@@ -60,51 +60,51 @@ static bool make_canvas(Layering *work, size_t samples) {
                                                              head_bytes));
 }
 
-bool layering_begin(Layering *work, const Piece *piece, size_t first, size_t end, bool is_shaded) {
-    *work = (Layering){piece, first};
+/* For the whole piece, since kept grabs outlast a pass, which may have only some of its frames. */
+static bool make_grabs(Layering *work) {
+    const Piece *piece = work->piece;
+    for (const Picture *layers = piece->layers; layers < piece->layers + piece->count; layers++) {
+        const GrabList *grabs = &layers->schedule.grabs;
+        work->grab_slots =
+            MAX(work->grab_slots, work->grab_range.is_kept ? grabs->count : grabs->slot_count);
+    }
+    const size_t bytes = sizeof(float) * grab_floats(work) * work->grab_slots * piece->count;
+    return !bytes ||
+           (work->grabs = (float *)gpu_scratch(piece->gpu, SCRATCH_GRABS, bytes + ARRAY_PADDING));
+}
+
+bool layering_begin(Layering *work, const Piece *piece, size_t first, size_t end, bool is_shaded,
+                    GrabRange grab_range) {
+    *work = (Layering){piece, first, grab_range};
     if (!rasterizing_begin(&work->listing, piece, piece->layers + first, end - first))
         return false;
     const size_t count = work->listing.count;
     size_t samples = 0;
     for (const Picture *layers = piece->layers + first; layers < piece->layers + first + count;
          layers++) {
-        work->most_grabs = MAX(work->most_grabs, layers->schedule.grab_count);
-        work->most_screens = MAX(work->most_screens, layers->schedule.name_count);
+        work->most_grabs = MAX(work->most_grabs, layers->schedule.grabs.count);
         work->most_samples = MAX(work->most_samples, (uint32_t)layers->view.samples);
         samples += picture_samples(layers);
     }
-    const size_t grab_bytes = sizeof(float) * grab_floats(work) * work->most_screens * count;
-    return make_canvas(work, is_shaded ? samples : 0) &&
-           (!grab_bytes || (work->grabs = (float *)gpu_scratch(piece->gpu, SCRATCH_GRABS,
-                                                               grab_bytes + ARRAY_PADDING)));
+    return make_canvas(work, is_shaded ? samples : 0) && make_grabs(work);
 }
 
-/* The texels of a frame's grab of one name. */
-static float *grab_texels(const Layering *work, size_t index, uint32_t name) {
-    return work->grabs + ((index - work->first) * work->most_screens + name) * grab_floats(work);
-}
-
-static void write_stages(const Layering *work, size_t index, Writer *writer, FrameLayers *out) {
+static void write_screens(const Layering *work, size_t index, Writer *writer, FrameLayers *out) {
     const Picture *picture = &work->piece->pictures[index];
-    const Schedule *schedule = &work->piece->layers[index].schedule;
-    const uint32_t first_grab = picture->depth_texels != NULL,
-                   count = first_grab + schedule->name_count;
-    out->grab_count = schedule->grab_count;
-    out->screens = reserve(writer, sizeof(Screen) * count);
-    out->stages = reserve(writer, sizeof(DrawStage) * (schedule->grab_count + 1));
-    for (uint32_t k = 0; k < count; k++) {
-        const int name = k < first_grab ? SCREEN_DEPTH : schedule->names[k - first_grab].name;
-        float *texels =
-            k < first_grab ? picture->depth_texels : grab_texels(work, index, k - first_grab);
-        const Screen screen = mirror_screen(writer, name, texels, &picture->view);
-        write_at(writer, out->screens + k, &screen, sizeof screen);
+    const GrabList *grabs = &work->piece->layers[index].schedule.grabs;
+    out->grab_count = grabs->count;
+    out->first_grab = picture->depth_texels != NULL;
+    out->screens = reserve(writer, sizeof(Screen) * (out->first_grab + grabs->count));
+    if (picture->depth_texels) {
+        const Screen depth =
+            mirror_screen(writer, SCREEN_DEPTH, picture->depth_texels, &picture->view);
+        write_at(writer, out->screens, &depth, sizeof depth);
     }
-    for (uint32_t k = 0; k <= schedule->grab_count; k++) {
-        const StagePlan *plan = &schedule->stages[k];
-        const DrawStage stage = {first_grab + plan->name_count,
-                                 k < schedule->grab_count ? grab_texels(work, index, plan->fills)
-                                                          : NULL};
-        write_at(writer, out->stages + k, &stage, sizeof stage);
+    for (uint32_t k = 0; k < grabs->count; k++) {
+        const size_t slot = index * work->grab_slots + grab_slot(grabs, work->grab_range, k);
+        const Screen screen = mirror_screen(writer, grabs->items[k].name,
+                                            work->grabs + slot * grab_floats(work), &picture->view);
+        write_at(writer, out->screens + out->first_grab + k, &screen, sizeof screen);
     }
 }
 
@@ -116,8 +116,8 @@ void layering_write(const Layering *work, size_t index, Writer *writer, FramePas
     layers->turns = put(writer, schedule->turns, sizeof(Turn) * schedule->turn_count);
     frame->layers = (FrameLayers){work->canvas + before, work->states + before,
                                   layers->view.far_inverse_depth, .turns = layers->turns};
-    if (frame->visible && schedule->grab_count)
-        write_stages(work, index, writer, &frame->layers);
+    if (frame->visible && schedule->grabs.count)
+        write_screens(work, index, writer, &frame->layers);
 }
 
 /* The words of a fragment: the next, its triangle, perhaps its turn, and its depths. */
@@ -222,9 +222,12 @@ bool layering_draw(Layering *work, PixelJob *job, uint32_t features, uint32_t la
     const Compositing compositing = {work, job, features, layer_features};
     const Scissor all = {{0, 0, 0}, {job->width, job->height, (uint32_t)work->listing.count}};
     const uint32_t texels[3] = {job->width + 2, job->height + 2, all.size[2]};
-    for (job->lists.stage = 0; job->lists.stage < work->most_grabs; job->lists.stage++)
+    const GrabRange range = work->grab_range;
+    const uint32_t stages = range.is_ahead ? MIN(range.end, work->most_grabs) : work->most_grabs;
+    for (job->lists.stage = 0; job->lists.stage < stages; job->lists.stage++)
         if (!draw_within(&compositing, all) ||
-            !launch_on_pixels(work->piece->gpu, KERNEL_COPY_GRABS, 0, texels, job))
+            (takes_grab(range, job->lists.stage) &&
+             !launch_on_pixels(work->piece->gpu, KERNEL_COPY_GRABS, 0, texels, job)))
             return false;
-    return draw_within(&compositing, all);
+    return range.is_ahead || draw_within(&compositing, all);
 }

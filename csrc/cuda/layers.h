@@ -14,8 +14,10 @@ bool plan_layers(Picture *layers, const Picture *picture, const Scene *scene, Ta
 typedef struct {
     const Piece *piece;
     size_t first;
-    Rasterizing listing;                             /* its count is that of the frames */
-    uint32_t most_grabs, most_screens, most_samples; /* of any of them */
+    GrabRange grab_range;
+    Rasterizing listing;               /* its count is that of the frames */
+    uint32_t most_grabs, most_samples; /* of any of them */
+    uint32_t grab_slots;               /* for each frame of the piece */
     CanvasSample *canvas;
     CanvasState *states;
     float *grabs;
@@ -23,8 +25,8 @@ typedef struct {
 } Layering;
 
 /* Makes room for frames from `first`: up to `end`, or as many as can be listed together. */
-bool layering_begin(Layering *work, const Piece *piece, size_t first, size_t end, bool is_shaded)
-    PER_ISA(layering_begin);
+bool layering_begin(Layering *work, const Piece *piece, size_t first, size_t end, bool is_shaded,
+                    GrabRange grab_range) PER_ISA(layering_begin);
 
 /* For each of those frames, and then rasterizing_write for the listing, in the pass's upload. */
 void layering_write(const Layering *work, size_t index, Writer *writer, FramePass *frame)

@@ -17,6 +17,7 @@ typedef struct {
     size_t step;
     float *sums;
     int group;
+    GrabRange grabs;
     size_t first, end;
     Teams teams;
     Writer *writers;
@@ -167,7 +168,7 @@ static bool begin_layers(Pass *pass) {
     if (!pass->has_layers)
         return true;
     const bool is_begun = layering_begin(&pass->layering, pass->piece, pass->first, pass->end,
-                                         output_is_shaded(pass->output));
+                                         output_is_shaded(pass->output), pass->grabs);
     pass->end = pass->first + pass->layering.listing.count;
     return is_begun;
 }
@@ -221,14 +222,17 @@ static bool has_any_part(const Piece *piece, int group) {
     return false;
 }
 
-static bool run_passes(Pass *pass) {
+static bool run_groups(void *context, const Output *output, GrabRange grabs) {
+    Pass *pass = context;
+    pass->output = output;
+    pass->grabs = grabs;
     Piece *piece = pass->piece;
-    const Selection selection = pass->output->selection;
+    const Selection selection = output->selection;
     const int last = choose_groups(piece, selection);
     const size_t sum_bytes = sizeof(float[3]) * pixel_count(piece) * piece->count;
     if (last > 0 && !(pass->sums = (float *)gpu_scratch(piece->gpu, SCRATCH_SUMS, sum_bytes)))
         return false;
-    for (; pass->group <= last; pass->group++) {
+    for (pass->group = 0; pass->group <= last; pass->group++) {
         const size_t end = has_any_part(piece, pass->group) ? piece->count : 0;
         for (pass->first = 0; pass->first < end; pass->first = pass->end)
             if (!(pass->end = draw_shadow_group(piece, pass->first, selection, pass->group)) ||
@@ -236,6 +240,19 @@ static bool run_passes(Pass *pass) {
                 return false;
     }
     return true;
+}
+
+static bool run_passes(Pass *pass) {
+    Piece *piece = pass->piece;
+    Grabber grabber = {run_groups, pass, .kept = piece->kept_grabs};
+    for (size_t k = 0; k < piece->count; k++) {
+        const uint32_t grab_count = piece->layers[k].schedule.grabs.count;
+        grabber.grab_count = MAX(grabber.grab_count, grab_count);
+        grabber.has_shadow_groups |= grab_count && piece->frames[k].shadows.group_count > 1;
+    }
+    const bool done = draw_with_grabs(&grabber, pass->output);
+    piece->kept_grabs = grabber.kept;
+    return done;
 }
 
 bool fill_output(Piece *piece, const Output *output) {

@@ -97,6 +97,7 @@ bool draw_piece(Piece *piece) {
         task_allocate(task, &piece->arenas->for_piece, sizeof(Picture) * piece->count);
     piece->layers = task_allocate(task, &piece->arenas->for_piece, sizeof(Picture) * piece->count);
     piece->group_drawn = -1;
+    piece->kept_grabs = KEPT_NONE;
     piece->is_at_centers = !has_outputs(piece->batch, true);
     if (!list_programs(piece->gpu, piece->batch->scenes + piece->first, piece->count) ||
         !draw_visibility(piece) || !for_frames_of(piece, light_frames, piece) ||

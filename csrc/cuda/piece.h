@@ -52,7 +52,8 @@ typedef struct {
     bool is_at_centers;         /* the pictures have one sample, as the geometry buffers need */
     Team team;
     WorkerArenas *arenas; /* one per worker */
-    int group_drawn;      /* whose shadow maps are on the GPU for every frame, or -1 */
+    KeptGrabs kept_grabs;
+    int group_drawn; /* whose shadow maps are on the GPU for every frame, or -1 */
 
     /* If the scenes are staged: */
     const StagedScene *staged;

@@ -28,7 +28,7 @@ INLINE ShadedLayer shade_layer(const PixelJob *job, const FramePass *frame, int3
     anchor_fragment(&s, frame, pass ? (1u << MAX_SAMPLES) - 1 : job->lists.covered[layer]);
     if (USES(FEATURE_ORDERED) && frame->layers.grab_count) {
         programs.vm.screens = frame->layers.screens;
-        programs.vm.screen_count = frame->layers.stages[job->lists.stage].screen_count;
+        programs.vm.screen_count = frame->layers.first_grab + job->lists.stage;
     }
     shade_draw(&s, pass, draw, &results);
     const vfloat3 color = s.fragments.color[0];

@@ -133,18 +133,14 @@ typedef struct {
 } CanvasState;
 
 typedef struct {
-    uint32_t screen_count; /* that its shaders see */
-    float *grab;           /* the texels that are filled after it, unless it is the last */
-} DrawStage;
-
-typedef struct {
     CanvasSample *canvas;
     CanvasState *states;
     float far_inverse_depth;
     uint32_t grab_count;
     const Turn *turns;
-    const DrawStage *stages; /* if there are grabs */
-    const Screen *screens;   /* likewise: the depth texture, if there is one, and then each name */
+    /* If there are grabs: the depth texture, if there is one, and then each of them. */
+    const Screen *screens;
+    uint32_t first_grab;
 } FrameLayers;
 
 /* One frame's part in one pass. */

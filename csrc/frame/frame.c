@@ -9,13 +9,14 @@ typedef struct {
     Workspace *workspace;
     const Scene *scene;
     Team team;
-    const Screen *depth;
+    FrameScreens screens;
     Target *targets; /* the shaded ones first */
     size_t target_count, shaded_count;
     Painter *painters;
     Lighting lighting;
     ShadowPlan shadows;
     vfloat3 *sum;
+    TilePass pass;
 } Frame;
 
 static void *allocate(const Frame *frame, size_t size) {
@@ -52,7 +53,8 @@ static bool plan_shadows(Frame *frame) {
     return !task_stopped(frame->team.task);
 }
 
-static bool run_pass(Frame *frame, TilePass *pass, Selection selection, int shadow_group) {
+static bool run_pass(Frame *frame, Selection selection, int shadow_group, GrabRange grabs) {
+    TilePass *pass = &frame->pass;
     Workspace *workspace = frame->workspace;
     arena_reset(&workspace->pass_arena);
     if (pass_reads_shadows(&frame->lighting, selection, shadow_group) &&
@@ -63,44 +65,60 @@ static bool run_pass(Frame *frame, TilePass *pass, Selection selection, int shad
          painter++) {
         painter_begin_pass(painter, &frame->lighting, workspace->visibility.draws);
         if (painter->shading.fragments.programs)
-            programs_begin_pass(painter->shading.fragments.programs, frame->depth);
+            programs_begin_pass(painter->shading.fragments.programs, frame->screens.depth);
     }
     const bool is_ordered = pass->shaded && frame->scene->objects->needs_staging;
     return lighting_plan(&frame->lighting, workspace->visibility.draws, selection, shadow_group,
                          frame->team, &workspace->pass_arena) &&
            (!pass->shaded || choose_variants(&frame->lighting, workspace->visibility.draws,
                                              frame->team, &workspace->pass_arena)) &&
-           (is_ordered ? run_ordered_pass(pass, frame->depth, frame->team)
+           (is_ordered ? run_ordered_pass(pass, &frame->screens, grabs, frame->team)
                        : parallel_for(frame->team, view_tile_count(&workspace->visibility.view),
                                       run_tile, pass));
 }
 
-/* One pass for each shaded output and each group of shadows. The first also fills the captures. */
-static bool run_passes(Frame *frame) {
-    TilePass pass = {&frame->workspace->visibility,
-                     frame->painters,
-                     frame->team.task,
-                     &frame->workspace->pass_arena,
-                     .captures = frame->targets + frame->shaded_count,
-                     .capture_count = frame->target_count - frame->shaded_count};
-    if (pass.capture_count && output_is_cost(pass.captures->output))
-        return count_costs(&pass, &frame->lighting, frame->depth, frame->team);
-    if (frame->shaded_count == 0)
-        return run_pass(frame, &pass, (Selection){0, EVERY, EVERY}, 0);
-    for (pass.shaded = frame->targets; pass.shaded < frame->targets + frame->shaded_count;
-         pass.shaded++) {
-        const Selection selection = pass.shaded->output->selection;
-        const GroupPasses groups =
-            shadow_group_passes(&frame->shadows, &frame->lighting, selection);
-        pass.sum = groups.last > 0 ? frame->sum : NULL;
-        for (int group = 0; group <= groups.last; group += groups.step, pass.capture_count = 0) {
-            pass.is_first = group == 0;
-            pass.is_last = group == groups.last;
-            if (!run_pass(frame, &pass, selection, group))
-                return false;
-        }
+/* One pass for each group of shadows. The frame's first also fills the captures. */
+static bool run_groups(void *context, const Output *output, GrabRange grabs) {
+    Frame *frame = context;
+    TilePass *pass = &frame->pass;
+    const GroupPasses groups =
+        shadow_group_passes(&frame->shadows, &frame->lighting, output->selection);
+    pass->sum = groups.last > 0 ? frame->sum : NULL;
+    for (int group = 0; group <= groups.last; group += groups.step, pass->capture_count = 0) {
+        pass->is_first = group == 0;
+        pass->is_last = group == groups.last;
+        if (!run_pass(frame, output->selection, group, grabs))
+            return false;
     }
     return true;
+}
+
+static bool fill_shaded(Frame *frame) {
+    TilePass *pass = &frame->pass;
+    bool done = !frame->scene->objects->needs_staging ||
+                screens_begin(&frame->screens, pass->visibility, pass->task,
+                              &frame->workspace->frame_arena);
+    Grabber grabber = {run_groups, frame, frame->screens.grabs.count,
+                       frame->shadows.group_count > 1};
+    for (pass->shaded = frame->targets; done && pass->shaded < frame->targets + frame->shaded_count;
+         pass->shaded++)
+        done = draw_with_grabs(&grabber, pass->shaded->output);
+    screens_end(&frame->screens);
+    return done;
+}
+
+static bool run_passes(Frame *frame) {
+    TilePass *pass = &frame->pass;
+    *pass = (TilePass){&frame->workspace->visibility,
+                       frame->painters,
+                       frame->team.task,
+                       &frame->workspace->pass_arena,
+                       .captures = frame->targets + frame->shaded_count,
+                       .capture_count = frame->target_count - frame->shaded_count};
+    if (pass->capture_count && output_is_cost(pass->captures->output))
+        return count_costs(pass, &frame->lighting, frame->screens.depth, frame->team);
+    return frame->shaded_count ? fill_shaded(frame)
+                               : run_pass(frame, (Selection){0, EVERY, EVERY}, 0, (GrabRange){0});
 }
 
 static bool visibility_is_reused(const Frame *frame, const Batch *batch, size_t index) {
@@ -111,7 +129,7 @@ static bool visibility_is_reused(const Frame *frame, const Batch *batch, size_t 
 
 bool draw_frame(Workspace *workspace, const Batch *batch, size_t index, const Screen *depth,
                 Team team) {
-    Frame frame = {workspace, &batch->scenes[index], team, depth};
+    Frame frame = {workspace, &batch->scenes[index], team, {depth}};
     arena_reset(&workspace->frame_arena);
     /* These come first, so that each worker's scratch stays where its cache has it. */
     frame.painters = workspace_painters(workspace, frame.scene, team);

@@ -2,7 +2,6 @@
 
 #include "frame/blending.h"
 #include "frame/ordered.h"
-#include "frame/screens.h"
 #include "materials/program_inputs.h"
 
 typedef struct {
@@ -10,19 +9,14 @@ typedef struct {
     const Scene *scene;
     Framebuffer *buffers; /* for each tile if there are grabs, and otherwise for each worker */
     bool has_grabs;
-    uint32_t first_rank, end_rank; /* of the draws up to the next grab */
-    bool is_started;
-    const Target *grab; /* or NULL, after the last */
-    Screen *screens;
+    Screen *screens; /* the depth texture, if there is one, and then each grab so far */
     uint32_t screen_count;
-} OrderedPass;
 
-Screen screen_from_image(int name, const float *pixels, const Camera *camera, Team team) {
-    const Image image = {
-        pixels, PIXELS_FLOAT, camera->width, camera->height, name == SCREEN_DEPTH ? 1 : 3, false};
-    return screen_of_texture(name,
-                             texture_create(team, &image, false, (Wrap[]){WRAP_CLAMP, WRAP_CLAMP}));
-}
+    /* The stage in hand: */
+    uint32_t first_rank, end_rank;
+    bool is_first_stage, is_last_stage;
+    const TilePass *grab; /* whose target is the grab that ends it, or NULL if none is taken */
+} OrderedPass;
 
 static const Object *object_of(const OrderedPass *work, uint32_t index) {
     return &work->scene->objects->items[index];
@@ -85,11 +79,10 @@ static void draw_until_grab(const OrderedPass *work, TileJob *job, const Framebu
     }
 }
 
-static void store_grab(const Target *grab, Painter *painter, Patch patch) {
+static void store_grab(const TilePass *grab, Painter *painter, Patch patch) {
     patch.alphas = NULL;
     move_patch(&patch, patch.samples, painter->colors, NULL);
-    resolve_patch(&patch);
-    store_patch(grab, &patch);
+    finish_patch(grab, &patch, false);
 }
 
 static void run_ordered_tile(void *context, size_t index, int worker) {
@@ -102,19 +95,19 @@ static void run_ordered_tile(void *context, size_t index, int worker) {
         return;
     }
     const Framebuffer *buffer = &work->buffers[work->has_grabs ? index : (size_t)worker];
-    if (!work->is_started)
+    if (work->is_first_stage)
         paint_opaque(&job, buffer);
     point_patches_at(&job, buffer);
     draw_until_grab(work, &job, buffer);
     for (Patch *patch = job.patches; patch < job.patches + job.patch_count; patch++) {
         if (work->grab)
             store_grab(work->grab, job.painter, *patch);
-        else
+        else if (work->is_last_stage)
             finish_patch(pass, patch, job.painter->blended_faces.count > 0);
     }
 }
 
-static bool draw_to_rank(OrderedPass *work, uint32_t rank, const Target *grab, Team team) {
+static bool draw_to_rank(OrderedPass *work, uint32_t rank, const TilePass *grab, Team team) {
     for (int k = 0; k < team.threads; k++) {
         Interpreter *vm = &work->pass->painters[k].shading.fragments.programs->vm;
         vm->screens = work->screens;
@@ -125,55 +118,51 @@ static bool draw_to_rank(OrderedPass *work, uint32_t rank, const Target *grab, T
     work->grab = grab;
     const bool done =
         parallel_for(team, view_tile_count(&work->pass->visibility->view), run_ordered_tile, work);
-    work->is_started = true;
+    work->is_first_stage = false;
     return done;
 }
 
-/* NULL if the draw of this rank is no grab. */
-static const ShaderPass *grab_at(const OrderedPass *work, uint32_t rank) {
-    const Object *object = object_of(work, work->pass->visibility->blend_order.objects[rank]);
-    return is_grab(object) ? object->material->pass : NULL;
-}
-
-static bool take_grab(OrderedPass *work, uint32_t rank, int name, const Target *target, Team team) {
-    const int64_t place = screen_to_fill(work->screens, work->screen_count, name);
-    if (place == NO_SCREEN)
-        return true;
-    Screen *screen = &work->screens[place];
-    const bool is_new = place == work->screen_count;
-    if (!draw_to_rank(work, rank, target, team))
+/* Draws up to a grab, and fills its texture once the last group of shadows is in. */
+static bool take_grab(OrderedPass *work, const Grab *grab, const Target *target, Texture **texture,
+                      Team team) {
+    TilePass into_target = *work->pass;
+    into_target.shaded = target;
+    if (!draw_to_rank(work, grab->rank, &into_target, team))
         return false;
-    if (!is_new)
-        texture_destroy((Texture *)screen->sampler.texture);
-    work->screen_count += is_new;
-    *screen = screen_from_image(name, (const float *)target->pixels, &work->scene->camera, team);
-    return screen->sampler.texture;
+    if (!work->pass->is_last)
+        return true;
+    texture_destroy(*texture);
+    *texture = texture_from_image((const float *)target->pixels, 3, &work->scene->camera, team);
+    return *texture;
 }
 
-static bool draw_with_grabs(OrderedPass *work, Team team) {
+static bool draw_stages(OrderedPass *work, const FrameScreens *screens, GrabRange range,
+                        Team team) {
     static const Output RGB = {.kind = OUTPUT_COLOR, .channels = 3};
     const TilePass *pass = work->pass;
-    const uint32_t count = pass->visibility->blend_order.count;
     Target target = *pass->shaded;
     target.output = &RGB;
-    if (work->has_grabs &&
+    if (range.end &&
         !(target.pixels = task_allocate(team.task, pass->arena,
                                         sizeof(float[3]) * target.width * target.height)))
         return false;
-    for (uint32_t rank = 0; rank < count; rank++)
-        if (grab_at(work, rank) &&
-            !take_grab(work, rank, grab_at(work, rank)->screen, &target, team))
+    for (uint32_t k = 0; k < (range.is_ahead ? range.end : screens->grabs.count); k++) {
+        const Grab *grab = &screens->grabs.items[k];
+        Texture **texture = &screens->textures[grab_slot(&screens->grabs, range, k)];
+        if (!(takes_grab(range, k) ? take_grab(work, grab, &target, texture, team)
+                                   : draw_to_rank(work, grab->rank, NULL, team)))
             return false;
-    return draw_to_rank(work, count, NULL, team);
+        work->screens[work->screen_count++] = screen_of_texture(grab->name, *texture);
+    }
+    work->is_last_stage = true;
+    return range.is_ahead || draw_to_rank(work, pass->visibility->blend_order.count, NULL, team);
 }
 
-bool run_ordered_pass(const TilePass *pass, const Screen *depth, Team team) {
+bool run_ordered_pass(const TilePass *pass, const FrameScreens *screens, GrabRange range,
+                      Team team) {
     const Visibility *visibility = pass->visibility;
-    OrderedPass work = {pass, visibility->scene};
-    size_t grabs = 0;
-    for (uint32_t rank = 0; rank < visibility->blend_order.count; rank++)
-        grabs += grab_at(&work, rank) != NULL;
-    work.has_grabs = grabs > 0;
+    const size_t grabs = screens->grabs.count;
+    OrderedPass work = {pass, visibility->scene, .has_grabs = grabs > 0, .is_first_stage = true};
     const size_t buffers = grabs ? view_tile_count(&visibility->view) : (size_t)team.threads;
     work.buffers = task_allocate(team.task, pass->arena, sizeof(Framebuffer) * buffers);
     work.screens = task_allocate(team.task, pass->arena, sizeof(Screen) * (grabs + 1));
@@ -181,12 +170,10 @@ bool run_ordered_pass(const TilePass *pass, const Screen *depth, Team team) {
     for (size_t k = 0; done && k < buffers; k++)
         done = framebuffer_allocate(&work.buffers[k], visibility->view.samples, team.task,
                                     pass->arena);
-    if (done && depth)
-        work.screens[work.screen_count++] = *depth;
-    done = done && draw_with_grabs(&work, team);
+    if (done && screens->depth)
+        work.screens[work.screen_count++] = *screens->depth;
+    done = done && draw_stages(&work, screens, range, team);
     for (int k = 0; k < team.threads; k++) /* the next shadow maps must not find the grabs */
         programs_begin_pass(pass->painters[k].shading.fragments.programs, NULL);
-    for (uint32_t k = depth != NULL; k < work.screen_count; k++)
-        texture_destroy((Texture *)work.screens[k].sampler.texture);
     return done;
 }

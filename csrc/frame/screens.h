@@ -21,14 +21,3 @@ INLINE float buffer_depth(const Camera *camera, float distance) {
 INLINE bool is_grab(const Object *object) {
     return object->material->pass && object->material->pass->kind == PASS_GRAB;
 }
-
-enum { NO_SCREEN = -1 };
-
-/* Which of `count` screens a grab fills: `count` itself for a new one. A grab with a name of its
- * own happens only once in a frame, and from then on gets NO_SCREEN. */
-INLINE int64_t screen_to_fill(const Screen *screens, uint32_t count, int name) {
-    for (uint32_t k = 0; k < count; k++)
-        if (screens[k].name == name)
-            return name == SCREEN_LATEST ? (int64_t)k : NO_SCREEN;
-    return count;
-}

@@ -1,7 +1,6 @@
 #include "frame/staged_frame.h"
 
-#include "frame/ordered_pass.h"
-#include "frame/screens.h"
+#include "frame/frame_screens.h"
 #include "frame/staging.h"
 
 typedef struct {
@@ -59,7 +58,8 @@ static bool draw_depth_texture(StagedFrame *frame) {
         return false;
     for (size_t k = 0; k < count; k++)
         depths[k] = buffer_depth(camera, depths[k]);
-    frame->depth = screen_from_image(SCREEN_DEPTH, depths, camera, frame->team);
+    frame->depth =
+        screen_of_texture(SCREEN_DEPTH, texture_from_image(depths, 1, camera, frame->team));
     return frame->depth.sampler.texture;
 }
 

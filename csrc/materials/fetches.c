@@ -37,7 +37,7 @@ static void fetch_texels(const Sampler *sampler, bool has_gradients, Fetch *fetc
 static void fetch_screen(const Interpreter *vm, Fetch *fetch) {
     Operand source = fetch->sources[2];
     const vint name = as_int(take(&source));
-    for (uint32_t k = 0; k < vm->screen_count; k++) {
+    for (uint32_t k = vm->screen_count; k-- > 0;) { /* the latest of that name */
         if (vm->screens[k].name == LANE(name, 0)) {
             fetch_texels(&vm->screens[k].sampler, false, fetch);
             return;

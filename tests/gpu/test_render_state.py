@@ -3,6 +3,7 @@
 import pytest
 
 from shader.test_custom_stages import *  # noqa: F403
+from shader.test_grabs import *  # noqa: F403
 from shader.test_render_state import *  # noqa: F403
 
 pytestmark = pytest.mark.usefixtures("on_both_devices")

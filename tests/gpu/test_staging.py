@@ -7,6 +7,7 @@ import pytest
 
 import lightpass as lp
 from gpu.test_same_bytes import EVERY_BUFFER, SEEDS, assert_same, shadowed_room
+from lightpass._scene.render import capture_batch
 from rendering.test_random_scenes import pick, random_scene
 from robustness.test_allocation_failures import fail_each_allocation
 from support.gpus import CRAMPED, emulated
@@ -113,6 +114,13 @@ def test_a_batch_of_unlike_frames(threads, device):
     scenes = mixed_batch()
     found = lp.render_batch(scenes, dtype=np.float32, device=device, threads=threads)
     assert found.tobytes() == lp.render_batch(scenes, dtype=np.float32).tobytes()
+
+
+def test_parts_of_its_frames_keep_their_own_grabs(device):
+    room = shadowed_room().replace(**SMALL)
+    scenes = [*mixed_batch(), room.replace(objects=[*room.objects, card(lens(""), 1, size=1)])]
+    found, expected = (capture_batch(scenes, ["emission"], device=d) for d in (device, "cpu"))
+    assert found["emission"].tobytes() == expected["emission"].tobytes()
 
 
 def test_each_frame_has_its_own_shadows_when_only_time_changes(device):
