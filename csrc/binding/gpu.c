@@ -3,10 +3,9 @@
 #include "binding/binding.h"
 
 #include "device/emulator.h"
-#include "device/jobs.h"
+#include "device/program_list.h"
 #include "platform/cpu.h"
 #include "platform/hash.h"
-#include "scene/program_list.h"
 
 #define GPU_HANDLE "lightpass.gpu"
 #define EACH_NAME(name, parameters) #name " "
@@ -20,16 +19,16 @@ typedef struct {
 
 typedef struct {
     Gpu gpu;
-    PyObject *find_kernel;    /* (name, features, programs) -> address */
+    PyObject *find_kernel;    /* (name, features, programs) -> (address, whether it is new) */
     FoundKernel recent[1024]; /* so that a launch seldom needs Python */
 } OpenGpu;
 
 /* Returns a list of (site, fingerprint, code, setup_count, results), or NULL. */
-static PyObject *describe_programs(const Gpu *gpu, uint32_t features) {
+static PyObject *describe_programs(const Gpu *gpu, int kernel, uint32_t features) {
     static const char *const SITES[SITE_COUNT] = {PROGRAM_SITES(SITE_NAME)};
     PyObject *list = PyList_New(0);
     for (size_t k = 0; list && k < gpu->program_count; k++) {
-        if (!kernel_holds(features, gpu->programs, k))
+        if (!kernel_holds(kernel, features, gpu->programs, k))
             continue;
         const Program *program = gpu->programs[k].program;
         PyObject *item = Py_BuildValue(
@@ -46,7 +45,7 @@ static PyObject *describe_programs(const Gpu *gpu, uint32_t features) {
 static uint64_t kernel_key(const Gpu *gpu, int kernel, uint32_t features) {
     uint64_t key = hash_word(0, (uint64_t)kernel << 32 | features);
     for (size_t k = 0; features & FEATURE_PROGRAMS && k < gpu->program_count; k++)
-        if (kernel_holds(features, gpu->programs, k))
+        if (kernel_holds(kernel, features, gpu->programs, k))
             key = hash_word(hash_word(key, gpu->programs[k].site), gpu->programs[k].fingerprint);
     return key;
 }
@@ -59,10 +58,16 @@ static void *find_compiled_kernel(Gpu *gpu, int kernel, uint32_t features) {
     if (found->address && found->key == key)
         return found->address;
     const PyGILState_STATE state = PyGILState_Ensure();
-    PyObject *address = PyObject_CallFunction(open->find_kernel, "sIN", NAMES[kernel], features,
-                                              describe_programs(gpu, features));
-    *found = (FoundKernel){key, address ? PyLong_AsVoidPtr(address) : NULL};
-    Py_XDECREF(address);
+    PyObject *answer = PyObject_CallFunction(open->find_kernel, "sIN", NAMES[kernel], features,
+                                             describe_programs(gpu, kernel, features));
+    unsigned long long address = 0;
+    int is_new = true;
+    const bool is_found = answer && PyArg_Parse(answer, "(Kp)", &address, &is_new);
+    if (is_new) /* another may have been unloaded to make way */
+        memset(open->recent, 0, sizeof open->recent);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): Python has it as a number */
+    *found = (FoundKernel){key, is_found ? (void *)(uintptr_t)address : NULL};
+    Py_XDECREF(answer);
     PyGILState_Release(state);
     cpu_standard_floats();
     return found->address;

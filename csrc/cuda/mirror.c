@@ -218,27 +218,29 @@ static LightSpheres *mirror_spheres(Writer *writer, const ObjectLighting *plan) 
     return (LightSpheres *)(void *)spheres;
 }
 
-static const Program *mirror_variant(Writer *writer, const Program *program, Site site) {
+static const Program *mirror_variant(Writer *writer, const Program *program, Site site,
+                                     const Object *object) {
     const Gpu *gpu = writer->upload->gpu;
-    if (program && !is_listed(gpu, program, site))
+    if (program && !is_listed(gpu, program, site, object_surfaces(object)))
         gpu->task->lacks_variants = true;
     return mirror_program(writer, program);
 }
 
-static const ShaderPlan *mirror_shader_plan(Writer *writer, const ShaderPlan *shader) {
+static const ShaderPlan *mirror_shader_plan(Writer *writer, const ShaderPlan *shader,
+                                            const Object *object) {
     ShaderPlan copy = *shader;
-    copy.base = mirror_variant(writer, shader->base, SITE_BASE_PASS);
+    copy.base = mirror_variant(writer, shader->base, SITE_BASE_PASS, object);
     copy.groups = reserve(writer, sizeof(AddGroup) * shader->group_count);
     for (uint32_t k = 0; k < shader->group_count; k++) {
         AddGroup group = shader->groups[k];
-        group.program = mirror_variant(writer, group.program, SITE_ADD_PASS);
+        group.program = mirror_variant(writer, group.program, SITE_ADD_PASS, object);
         write_at(writer, copy.groups + k, &group, sizeof group);
     }
     return put(writer, &copy, sizeof copy);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): a whole plan has no other */
-ObjectLighting mirror_plan(Writer *writer, const ObjectLighting *plan) {
+ObjectLighting mirror_plan(Writer *writer, const ObjectLighting *plan, const Object *object) {
     ObjectLighting copy = *plan;
     ProbeBlend *probes = &copy.indirect.reflections;
     probes->first = mirror_probe(writer, probes->first);
@@ -246,9 +248,9 @@ ObjectLighting mirror_plan(Writer *writer, const ObjectLighting *plan) {
     copy.demoted = mirror_demoted(writer, plan->demoted);
     copy.pixel_lights = mirror_spheres(writer, plan);
     if (plan->shader)
-        copy.shader = mirror_shader_plan(writer, plan->shader);
+        copy.shader = mirror_shader_plan(writer, plan->shader, object);
     if (plan->whole) {
-        const ObjectLighting whole = mirror_plan(writer, plan->whole);
+        const ObjectLighting whole = mirror_plan(writer, plan->whole, object);
         copy.whole = put(writer, &whole, sizeof whole);
     }
     return copy;

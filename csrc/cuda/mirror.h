@@ -20,4 +20,5 @@ const Scene *mirror_scene(Writer *writer, const Scene *scene) PER_ISA(mirror_sce
 /* The shadows' maps must hold device addresses already. The result has no `objects`. */
 Lighting mirror_lighting(Writer *writer, const Lighting *lighting) PER_ISA(mirror_lighting);
 
-ObjectLighting mirror_plan(Writer *writer, const ObjectLighting *plan) PER_ISA(mirror_plan);
+ObjectLighting mirror_plan(Writer *writer, const ObjectLighting *plan, const Object *object)
+    PER_ISA(mirror_plan);

@@ -90,15 +90,14 @@ static void write_objects(void *context, size_t begin, size_t end, int worker) {
     for (size_t k = begin; k < end; k++) {
         const uint32_t index = list->picture->drawn[k];
         const Object *object = &objects->items[index];
-        DrawnObject drawn = {mirror_plan(writer, &list->frame->lighting.objects[index]),
+        DrawnObject drawn = {mirror_plan(writer, &list->frame->lighting.objects[index], object),
                              mirror_object(writer, object),
                              mirror_mesh(writer, object->mesh, ATTRIBUTE_COUNT),
                              mirror_material(writer, object->material),
                              .index = list->staged ? list->staged->sources[index] : index};
         const uint32_t own = object_features(object, &list->frame->lighting.objects[index]);
-        const bool is_layer = draw_is_blended(&list->picture->draws[index]);
-        features |= !is_layer || object->may_be_solid ? own : 0;
-        layer_features |= is_layer ? own : 0;
+        features |= object_surfaces(object) & SURFACES_VISIBLE ? own : 0;
+        layer_features |= object_surfaces(object) & SURFACES_LAYERED ? own : 0;
         map_to_eye(&list->picture->viewpoint, &object->world_from_object, drawn.eye_from_object);
         write_at(writer, list->mirrored->objects + k, &drawn, sizeof drawn);
         write_at(writer, list->mirrored->first_triangles + k, &objects->first_triangle[index],

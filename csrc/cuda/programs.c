@@ -9,12 +9,13 @@
 typedef struct {
     Gpu *gpu;
     size_t capacity;
+    uint32_t surfaces;   /* of the object in hand */
     uintptr_t seen[256]; /* some of what has been listed, so that little is listed twice */
 } Listing;
 
-/* `detail` is below the alignment of `value`. */
+/* `detail` is below 8, so that it and the surfaces fit under the alignment of `value`. */
 static bool is_new(Listing *work, const void *value, unsigned detail) {
-    const uintptr_t key = (uintptr_t)value + detail;
+    const uintptr_t key = (uintptr_t)value + (work->surfaces << 3 | detail);
     uintptr_t *seen = &work->seen[hash_word(0, key) % COUNT_OF(work->seen)];
     const bool is_first = *seen != key;
     *seen = key;
@@ -43,7 +44,8 @@ static bool list_program(Listing *work, const Program *program, Site site) {
         return true;
     if (!make_room(work))
         return false;
-    gpu->programs[gpu->program_count++] = (ListedProgram){site, program->fingerprint, program};
+    gpu->programs[gpu->program_count++] =
+        (ListedProgram){site, program->fingerprint, program, work->surfaces};
     return keep_program_images(gpu, program);
 }
 
@@ -62,6 +64,7 @@ static bool list_scene(Listing *work, const Scene *scene) {
     const Objects *objects = scene->objects;
     for (uint32_t k = 0; objects->has_programs && k < objects->count; k++) {
         const Material *material = objects->items[k].material;
+        work->surfaces = object_surfaces(&objects->items[k]);
         if (!list_program(work, material->lighting, SITE_LIGHTING) ||
             !list_program(work, material->base, SITE_BASE) ||
             !list_program(work, material->alpha_program, SITE_ALPHA) ||
@@ -79,6 +82,13 @@ static int compare_listed(const void *first, const void *second) {
            order_of((uintptr_t)a->program, (uintptr_t)b->program);
 }
 
+static void share_surfaces(ListedProgram *list, size_t count) {
+    for (size_t k = 1; k < count; k++)
+        list[k].surfaces |= have_same_text(&list[k], &list[k - 1]) ? list[k - 1].surfaces : 0;
+    for (size_t k = count; k-- > 1;)
+        list[k - 1].surfaces |= have_same_text(&list[k], &list[k - 1]) ? list[k].surfaces : 0;
+}
+
 bool list_programs(Gpu *gpu, const Scene *scenes, size_t count) {
     Listing work = {gpu, gpu->program_count};
     gpu->program_count = 0;
@@ -90,11 +100,15 @@ bool list_programs(Gpu *gpu, const Scene *scenes, size_t count) {
     }
     if (gpu->program_count)
         qsort(gpu->programs, gpu->program_count, sizeof *gpu->programs, compare_listed);
+    share_surfaces(gpu->programs, gpu->program_count);
     return true;
 }
 
-bool is_listed(const Gpu *gpu, const Program *program, Site site) {
-    const ListedProgram wanted = {site, program->fingerprint, program};
-    return gpu->program_count &&
-           bsearch(&wanted, gpu->programs, gpu->program_count, sizeof wanted, compare_listed);
+bool is_listed(const Gpu *gpu, const Program *program, Site site, uint32_t surfaces) {
+    const ListedProgram wanted = {site, program->fingerprint, program},
+                        *found = gpu->program_count
+                                     ? bsearch(&wanted, gpu->programs, gpu->program_count,
+                                               sizeof wanted, compare_listed)
+                                     : NULL;
+    return found && (found->surfaces & surfaces) == surfaces;
 }

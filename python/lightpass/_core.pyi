@@ -118,7 +118,7 @@ def frame_bounds(
     scenes: tuple[Any, ...], variations: tuple[Any, ...] | None, /
 ) -> NDArray[Any]: ...
 
-type _FindKernel = Callable[[str, int, list[tuple[Any, ...]]], int]
+type _FindKernel = Callable[[str, int, list[tuple[Any, ...]]], tuple[int, bool]]
 
 def cuda_needs() -> tuple[str, bytes]: ...
 def open_gpu(

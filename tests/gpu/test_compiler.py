@@ -1,5 +1,6 @@
 """NVRTC needs no GPU, so the kernels are compiled here too."""
 
+import os
 import re
 
 import pytest
@@ -86,6 +87,16 @@ class TestCache:
         path.write_bytes(path.read_bytes()[:-3])
         assert compiler.cached_kernel("a", 1, "", "sm_90", "13") == code
         assert len(compiles) == 2
+
+    def test_the_oldest_kernels_make_way_and_nothing_else(self, compiles, monkeypatch):
+        compiler.cached_kernel("a", 1, "", "sm_90", "13")
+        (old,) = compiler.cache_folder().iterdir()
+        monkeypatch.setattr(compiler, "_MOST_CACHED_BYTES", old.stat().st_size)
+        (notes := old.with_name("notes.txt")).write_text("mine")
+        for path in (old, notes):
+            os.utime(path, (0, 0))
+        compiler.cached_kernel("b", 1, "", "sm_90", "13")
+        assert sorted(path.name[0] for path in old.parent.iterdir()) == ["b", "n"]
 
     def test_a_cache_that_cannot_be_written_is_done_without(self, compiles):
         compiler.cache_folder().write_text("a file is in the way")

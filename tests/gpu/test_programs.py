@@ -10,7 +10,7 @@ import pytest
 
 import lightpass as lp
 from gpu.test_same_bytes import EVERY_BUFFER, SEEDS, assert_same, varied_everything
-from lightpass._engine.cuda import compiler
+from lightpass._engine.cuda import compiler, gpu
 from lightpass._shader import core
 from rendering import test_reproducibility as hashed
 from robustness.test_allocation_failures import fail_each_allocation
@@ -127,6 +127,27 @@ class TestText:
         for scene in (changed, close_up.replace(time=3)):
             assert_same(scene, from_text, "color")
         assert len(host_compiler.kernels) == 1
+
+    def test_a_kernel_holds_only_the_programs_that_it_runs(self, from_text, host_compiler):
+        wall = shaders.material(shaders.one_pass("sin(i.uv), 0, 1"))
+        veil = shaders.material(
+            shaders.one_pass("exp2(i.uv), 0, 1", "Blend One One"), queue="Overlay"
+        )
+        assert_same(shaders.cards(shaders.card(wall), shaders.card(veil, z=1)), from_text, "color")
+        held = {
+            name: ("OP_SIN" in text, "OP_EXP2" in text) for name, _, text in host_compiler.kernels
+        }
+        assert held == {"shade_pixels": (True, False), "blend_pixels": (False, True)}
+
+    def test_only_so_many_kernels_stay_loaded(self, from_text, host_compiler, monkeypatch):
+        monkeypatch.setattr(gpu, "_MOST_LOADED", 1)
+        first, second = (
+            shaders.cards(shaders.card(shaders.material(shaders.one_pass(f"i.uv.{parts}, 0, 1"))))
+            for parts in ("xy", "yx")
+        )
+        for scene in (first, first, second, first):
+            assert_same(scene, from_text, "color")
+        assert (len(host_compiler.kernels), len(host_compiler.unloaded)) == (3, 2)
 
     def test_nvrtc_keeps_a_fragment_in_registers(self, from_text, host_compiler):
         """One pointer to a thread's own values would move all 10,000 bytes to the stack."""

@@ -20,7 +20,7 @@ ALL_MEMORY = 2**63
 
 @functools.cache
 def _emulator(sizes, load):
-    finder = [Kernels(load).find] if load else []
+    finder = [Kernels(load, load.unloaded.append).find] if load else []
     return Gpu(EMULATOR, _core.open_emulator(sizes, *finder), 0, np.empty)
 
 
@@ -57,7 +57,7 @@ class HostCompiler:
     _FLAGS = ("-O0", "-DNDEBUG", "-Dalways_inline=unused")
 
     def __init__(self, folder):
-        self.folder, self.kernels, self._libraries = folder, [], {}
+        self.folder, self.kernels, self.unloaded, self._libraries = folder, [], [], {}
 
     def __call__(self, name, features, text):
         self.kernels.append((name, features, text))

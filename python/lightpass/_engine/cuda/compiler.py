@@ -15,6 +15,7 @@ from ..._base.writing import replacing
 from .calls import checked, nvrtc
 
 _PHONG_ALONE = 1  # as a set of Feature, in csrc/scene/features.h
+_MOST_CACHED_BYTES, _SUFFIX = 1 << 30, ".lightpass-kernel"
 _ENTRY, _PROGRAMS = b"device/entry.cu", b"emitted_programs.h"
 _STANDARD_HEADERS = b"assert.h float.h math.h stdatomic.h stdbool.h stddef.h stdint.h string.h"
 # Each operation must round as the source says, and as the CPU does.
@@ -33,7 +34,7 @@ def cached_kernel(name: str, features: int, text: str, architecture: str, toolki
     key = hashlib.sha256(
         repr((toolkit, options, text)).encode() + _core.cuda_needs()[1]
     ).hexdigest()
-    path = cache_folder() / f"{name}-{key[:32]}"
+    path = cache_folder() / f"{name}-{key[:32]}{_SUFFIX}"
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[:32] == hashlib.sha256(stored[32:]).digest():  # the driver trusts what it loads
@@ -43,7 +44,17 @@ def cached_kernel(name: str, features: int, text: str, architecture: str, toolki
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             file.write(hashlib.sha256(code).digest() + code)
+        _trim_cache(path.parent)
     return code
+
+
+def _trim_cache(folder: Path) -> None:
+    """Delete the oldest kernels past the limit. The folder may hold other files."""
+    kernels = {path: path.stat() for path in folder.glob(f"*{_SUFFIX}")}
+    total = 0
+    for path in sorted(kernels, key=lambda path: -kernels[path].st_mtime_ns):
+        if (total := total + kernels[path].st_size) > _MOST_CACHED_BYTES:
+            path.unlink(missing_ok=True)
 
 
 def cache_folder() -> Path:

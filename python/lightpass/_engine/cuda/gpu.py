@@ -23,6 +23,7 @@ _API_VERSION = 12000  # fixes the signatures that csrc/platform/cuda_driver.h de
 # Of csrc/scene/features.h: multisampling, layers and ordered passes. They shape a kernel's work,
 # where any other feature only adds a case.
 _SCHEDULING_FEATURES = 1 << 6 | 1 << 11 | 1 << 12
+_MOST_LOADED = 64  # of each kernel; the code of one can take a megabyte
 
 
 class Sizes(NamedTuple):
@@ -60,25 +61,34 @@ class _Kernel(NamedTuple):
 
 
 class Kernels:
-    """Those that are loaded.
+    """Those that are loaded. Past a limit, the one that was asked for longest ago makes way.
 
     Programs take seconds to compile, so a kernel that has them also serves for frames that need
     only some of what it holds, as when objects leave the view.
     """
 
-    def __init__(self, load: Callable[[str, int, str], int]) -> None:
-        self._load = load
+    def __init__(self, load: Callable[[str, int, str], int], unload: Callable[[int], None]) -> None:
+        self._load, self._unload = load, unload
         self._loaded: dict[str, dict[_Kernel, int]] = {}
 
-    def find(self, name: str, features: int, described: Iterable[tuple[Any, ...]]) -> int:
-        """Return a kernel's address. The core calls this."""
+    def find(
+        self, name: str, features: int, described: Iterable[tuple[Any, ...]]
+    ) -> tuple[int, bool]:
+        """Return a kernel's address, and whether it is new.
+
+        The core calls this. It remembers the answers, until one is new or an error.
+        """
         programs = [Program(*each) for each in described]
         needed = _Kernel(features, frozenset(each.name for each in programs))
         loaded = self._loaded.setdefault(name, {})
         if fitting := [kernel for kernel in loaded if kernel.serves_as(needed)]:
-            return loaded[min(fitting, key=lambda it: (len(it.programs), it.features.bit_count()))]
+            best = min(fitting, key=lambda it: (len(it.programs), it.features.bit_count()))
+            loaded[best] = loaded.pop(best)
+            return loaded[best], False
         loaded[needed] = self._load(name, features, emit(programs))
-        return loaded[needed]
+        if len(loaded) > _MOST_LOADED:
+            self._unload(loaded.pop(next(iter(loaded))))
+        return loaded[needed], True
 
 
 @dataclass(frozen=True)
@@ -119,11 +129,15 @@ def open_gpu(ordinal: int) -> Gpu:
         module = checked(api.cuModuleLoadData(code))
         return int(checked(api.cuModuleGetFunction(module, name.encode())))
 
+    def unload(address: int) -> None:
+        checked(api.cuStreamSynchronize(stream))  # it may be running
+        checked(api.cuModuleUnload(checked(api.cuFuncGetModule(address))))
+
     names = _core.cuda_needs()[0].split()
     functions = [checked(api.cuGetProcAddress(name.encode(), _API_VERSION, 0)) for name in names]
     table = struct.pack(f"{len(functions)}P", *map(int, functions))
     sizes = Sizes(warps=32 * processors)
-    handle = _core.open_gpu(table, int(context), stream, sizes, Kernels(load).find)
+    handle = _core.open_gpu(table, int(context), stream, sizes, Kernels(load, unload).find)
     return Gpu(f"cuda:{ordinal}", handle, stream, PinnedPool(_Pins(context)).empty)
 
 
