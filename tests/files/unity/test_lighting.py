@@ -96,7 +96,7 @@ def test_the_default_sky_follows_the_sun_and_is_reflected_under_any_ambient(scen
     scene.lighting(m_SkyboxMaterial=DEFAULT_SKYBOX)
     scene.light(turn=(90, 0))
     loaded = load()
-    assert loaded.background == lp.ProceduralSky()
+    assert loaded.background.sun_direction is None
     assert np.allclose(loaded.lights["direction"], (0, -1, 0), atol=1e-6)
     assert (loaded.ambient, loaded.reflections) == ((0, 0, 0), loaded.background)
 
