@@ -7,17 +7,6 @@
 
 enum { MOST_PATHS = 1 << 20 };
 
-static PyObject *new_rows(size_t count, int width, int type) {
-    return PyArray_SimpleNew(2, ((npy_intp[]){(npy_intp)count, width}), type);
-}
-
-static PyObject *copied_rows(const void *data, size_t count, int width, int type) {
-    PyObject *array = new_rows(count, width, type);
-    if (array)
-        memcpy(array_data(array), data, (size_t)PyArray_NBYTES((PyArrayObject *)array));
-    return array;
-}
-
 /* bake_world(scene, sky) -> (handle, vertices, triangles) */
 
 typedef struct {

@@ -42,6 +42,8 @@ PyObject *handle_create(void *pointer, const char *kind, PyCapsule_Destructor de
                         PyObject *owners);
 /* Returns the pointer, and lets go of the owners. For destructors. */
 void *handle_release(PyObject *handle);
+/* The destructor of what memory_free frees. */
+void handle_free(PyObject *handle);
 void *handle_pointer(PyObject *handle, const char *kind);
 /* Fits "O&" in a format. */
 typedef int Converter(PyObject *value, void *out);
@@ -57,6 +59,9 @@ bool check_choice(const char *name, int value, int count);
 /* The data of a packed array of a NumPy type, counted in rows of `row_size` bytes. */
 void *array_rows(PyObject *value, int type, size_t row_size, size_t *count);
 static inline void *array_data(PyObject *array) { return PyArray_DATA((PyArrayObject *)array); }
+/* New arrays of two dimensions. `data` may be NULL if there are no rows. */
+PyObject *new_rows(size_t count, size_t width, int type);
+PyObject *copied_rows(const void *data, size_t count, size_t width, int type);
 PyObject *box_to_python(const Box *box);
 /* From `arena`, raising MemoryError on failure. */
 void *allocate_or_raise(Arena *arena, size_t size);
@@ -91,8 +96,7 @@ const RestingVertex *view_resting_vertices(PyObject *bytes, const Mesh *mesh);
 /* texture.c */
 #define TEXTURE_HANDLE "lightpass.texture"
 PyObject *py_texture(PyObject *module, PyObject *args);
-/* A converter for "O&". None gives a sampler with no texture. */
-int read_sampler(PyObject *value, void *sampler);
+Converter read_sampler; /* None gives one with no texture */
 
 /* material.c */
 #define MATERIAL_HANDLE "lightpass.material"
@@ -102,16 +106,12 @@ PyObject *py_material(PyObject *module, PyObject *pairs);
 PyObject *py_program(PyObject *module, PyObject *args);
 PyObject *py_program_names(PyObject *module, PyObject *unused);
 bool read_program(PyObject *handle, Role role, const Program **program);
-/* Converters for "O&", from a handle to a pointer. The last two accept None. */
-int read_lighting_program(PyObject *handle, void *program);
-int read_base_program(PyObject *handle, void *program);
-int read_alpha_program(PyObject *handle, void *program);
-int read_position_program(PyObject *handle, void *program);
+/* Converters from a handle to a pointer. The last two accept None. */
+Converter read_lighting_program, read_base_program, read_alpha_program, read_position_program;
 
 /* shader.c */
 PyObject *py_shader(PyObject *module, PyObject *args);
-/* A converter for "O&", from a handle to a pointer. */
-int read_shader(PyObject *handle, void *shader);
+Converter read_shader; /* from a handle to a pointer */
 /* Compiles the variants that drawing a Batch has found missing. */
 bool compile_wanted_variants(void *batch);
 
@@ -140,9 +140,8 @@ PyObject *py_prefilter_environment(PyObject *module, PyObject *image);
 PyObject *py_resample_environment(PyObject *module, PyObject *image);
 PyObject *py_light_probes(PyObject *module, PyObject *args);
 PyObject *py_interpolate_probes(PyObject *module, PyObject *args);
-/* A converter for "O&". The panorama borrows the array's pixels. */
-int read_panorama(PyObject *value, void *panorama);
-int read_environment(PyObject *packed, void *out);
+Converter read_panorama; /* which borrows the array's pixels */
+Converter read_environment;
 bool read_indirect(PyObject *packed, IndirectSources *sources, Arena *arena);
 
 /* bake.c */
@@ -174,6 +173,8 @@ typedef struct {
     Variations *variations; /* or NULL */
 } Frames;
 bool read_frames(PyObject *scenes, PyObject *variations, Frames *frames, Arena *arena);
+
+/* expansion.c */
 /* Is given the scenes of `count` frames from `first` on, without the GIL. They last until it
  * returns, which is with false if the task has stopped. */
 typedef bool ChunkJob(Team team, const Scene *scenes, size_t first, size_t count, void *context);
@@ -185,8 +186,7 @@ PyObject *py_open_gpu(PyObject *module, PyObject *args);
 PyObject *py_open_emulator(PyObject *module, PyObject *args);
 PyObject *py_set_emulated_memory(PyObject *module, PyObject *argument);
 PyObject *py_cuda_needs(PyObject *module, PyObject *unused);
-/* A converter for "O&". None gives NULL. */
-int read_gpu(PyObject *handle, void *gpu);
+Converter read_gpu; /* None gives NULL */
 
 /* tensor.c */
 typedef struct {

@@ -36,9 +36,7 @@ static void project(Team team, void *context) {
 PyObject *py_project_environment(PyObject *module, PyObject *image) {
     (void)module;
     Deriving work;
-    PyObject *sh = read_panorama(image, &work.panorama)
-                       ? PyArray_SimpleNew(2, ((npy_intp[]){9, 3}), NPY_FLOAT64)
-                       : NULL;
+    PyObject *sh = read_panorama(image, &work.panorama) ? new_rows(9, 3, NPY_FLOAT64) : NULL;
     work.result = sh ? array_data(sh) : NULL;
     if (sh && !call_core(1, project, &work))
         Py_CLEAR(sh);
@@ -79,8 +77,6 @@ PyObject *py_resample_environment(PyObject *module, PyObject *image) {
     return cube_handle(image, resample);
 }
 
-static void destroy_probes(PyObject *handle) { memory_free(handle_release(handle)); }
-
 static bool cells_are_valid(const LightProbes *probes, size_t probe_count) {
     for (size_t cell = 0; cell < probes->cell_count; cell++)
         for (int k = 0; k < 4; k++)
@@ -109,7 +105,7 @@ PyObject *py_light_probes(PyObject *module, PyObject *args) {
     PyObject *handle = NULL;
     if (cells_are_valid(probes, count)) {
         light_probes_finish(probes);
-        handle = handle_create(probes, LIGHT_PROBES_HANDLE, destroy_probes, NULL);
+        handle = handle_create(probes, LIGHT_PROBES_HANDLE, handle_free, NULL);
     }
     if (!handle)
         memory_free(probes);

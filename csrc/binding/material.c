@@ -61,13 +61,11 @@ static bool read_material(PyObject *pairs, Material *material) {
     return true;
 }
 
-static void destroy(PyObject *handle) { memory_free(handle_release(handle)); }
-
 PyObject *py_material(PyObject *module, PyObject *pairs) {
     (void)module;
     Material *material = allocate_or_raise(NULL, sizeof *material);
     PyObject *handle = material && read_material(pairs, material)
-                           ? handle_create(material, MATERIAL_HANDLE, destroy, pairs)
+                           ? handle_create(material, MATERIAL_HANDLE, handle_free, pairs)
                            : NULL;
     if (!handle)
         memory_free(material);

@@ -16,8 +16,7 @@ static PyObject *refuse_angle(void) {
 static PyObject *sin_cos_of_array(PyObject *degrees) {
     size_t count;
     const double *angles = array_rows(degrees, NPY_FLOAT64, sizeof *angles, &count);
-    PyObject *pair =
-        angles ? PyArray_SimpleNew(2, ((npy_intp[]){2, (npy_intp)count}), NPY_FLOAT64) : NULL;
+    PyObject *pair = angles ? new_rows(2, count, NPY_FLOAT64) : NULL;
     for (size_t k = 0; pair && k < count; k++) {
         double angle = angles[k], *sine = (double *)array_data(pair) + k;
         if (!isfinite(angle)) {

@@ -61,8 +61,6 @@ static bool read_objects(PyObject *looks, PyObject *matrices, Objects *objects) 
     return false;
 }
 
-static void destroy(PyObject *handle) { memory_free(handle_release(handle)); }
-
 PyObject *py_objects(PyObject *module, PyObject *args) {
     (void)module;
     PyObject *looks, *matrices;
@@ -75,7 +73,7 @@ PyObject *py_objects(PyObject *module, PyObject *args) {
     if (!objects)
         return PyErr_NoMemory();
     PyObject *handle = read_objects(looks, matrices, objects)
-                           ? handle_create(objects, OBJECTS_HANDLE, destroy, looks)
+                           ? handle_create(objects, OBJECTS_HANDLE, handle_free, looks)
                            : NULL;
     if (!handle)
         memory_free(objects);

@@ -51,8 +51,6 @@ static bool fill_program(const Source *source, Program *program) {
     return true;
 }
 
-static void destroy(PyObject *handle) { memory_free(handle_release(handle)); }
-
 PyObject *py_program(PyObject *module, PyObject *args) {
     (void)module;
     Source s;
@@ -68,7 +66,7 @@ PyObject *py_program(PyObject *module, PyObject *args) {
         return PyErr_NoMemory();
     PyObject *handle = NULL;
     if (fill_program(&s, program) && check_program(program_finish(program)))
-        handle = handle_create(program, HANDLE_KINDS[s.role], destroy, args);
+        handle = handle_create(program, HANDLE_KINDS[s.role], handle_free, args);
     if (!handle)
         memory_free(program);
     return handle;

@@ -75,8 +75,6 @@ static bool read_pass(PyObject *packed, ShaderPass *pass) {
            read_known_variants(variants, pass);
 }
 
-static void destroy(PyObject *handle) { memory_free(handle_release(handle)); }
-
 PyObject *py_shader(PyObject *module, PyObject *args) {
     (void)module;
     int queue, is_ordered, reads_depth;
@@ -98,7 +96,7 @@ PyObject *py_shader(PyObject *module, PyObject *args) {
     }
     for (size_t k = 0; is_read && k < count; k++)
         is_read = read_pass(PyTuple_GetItem(passes, (Py_ssize_t)k), &shader->passes[k]);
-    if (!is_read || !(handle = handle_create(shader, SHADER_HANDLE, destroy, owners)))
+    if (!is_read || !(handle = handle_create(shader, SHADER_HANDLE, handle_free, owners)))
         memory_free(shader);
     Py_XDECREF(owners);
     return handle;

@@ -11,19 +11,12 @@ static void report_shadows(Team team, void *context) {
     kernels->report_shadows(team, &work->scene, &work->report);
 }
 
-static PyObject *copied_table(const void *data, size_t rows, size_t columns, int type) {
-    PyObject *table = PyArray_SimpleNew(2, ((npy_intp[]){(npy_intp)rows, (npy_intp)columns}), type);
-    if (table && rows)
-        memcpy(array_data(table), data, PyArray_NBYTES((PyArrayObject *)table));
-    return table;
-}
-
 static PyObject *report_to_python(const ShadowReport *report) {
-    PyObject *calls = copied_table(report->calls, report->call_count, 3, NPY_INT32);
+    PyObject *calls = copied_rows(report->calls, report->call_count, 3, NPY_INT32);
     if (!calls)
         return NULL;
     return Py_BuildValue("NN", calls,
-                         copied_table(report->depths, report->height, report->width, NPY_FLOAT32));
+                         copied_rows(report->depths, report->height, report->width, NPY_FLOAT32));
 }
 
 PyObject *py_shadow_report(PyObject *module, PyObject *args) {

@@ -82,8 +82,7 @@ static void sum_tangents(Team team, void *context) {
 
 static PyObject *smooth(Smoothing *job, Step *find_fans, Step *sum) {
     PyObject *sums = NULL, *result = NULL;
-    PyObject *fans =
-        PyArray_SimpleNew(2, ((npy_intp[]){job->surface.corner_count / 3, 3}), NPY_INT32);
+    PyObject *fans = new_rows(job->surface.corner_count / 3, 3, NPY_INT32);
     if (!fans)
         return NULL;
     job->fans = PyArray_DATA((PyArrayObject *)fans);
@@ -113,26 +112,24 @@ PyObject *py_crease_normals(PyObject *module, PyObject *args) {
     return smooth(&job, find_creases, sum_normals);
 }
 
-PyObject *py_shared_normals(PyObject *module, PyObject *args) {
-    (void)module;
+static PyObject *smooth_where_equal(PyObject *args, int width, int fans_per_vertex, Step *sum) {
     Smoothing job = {0};
     PyObject *rows, *corners;
     if (!PyArg_ParseTuple(args, "SS", &rows, &corners) ||
-        !read_surface(rows, WIDTH_TO_NORMAL, corners, &job.surface))
+        !read_surface(rows, width, corners, &job.surface))
         return NULL;
-    job.fan_count = job.surface.vertex_count;
-    return smooth(&job, weld_corners, sum_normals);
+    job.fan_count = fans_per_vertex * job.surface.vertex_count;
+    return smooth(&job, weld_corners, sum);
+}
+
+PyObject *py_shared_normals(PyObject *module, PyObject *args) {
+    (void)module;
+    return smooth_where_equal(args, WIDTH_TO_NORMAL, 1, sum_normals);
 }
 
 PyObject *py_shared_tangents(PyObject *module, PyObject *args) {
     (void)module;
-    Smoothing job = {0};
-    PyObject *rows, *corners;
-    if (!PyArg_ParseTuple(args, "SS", &rows, &corners) ||
-        !read_surface(rows, WIDTH_TO_UV, corners, &job.surface))
-        return NULL;
-    job.fan_count = 2 * job.surface.vertex_count;
-    return smooth(&job, weld_corners, sum_tangents);
+    return smooth_where_equal(args, WIDTH_TO_UV, 2, sum_tangents);
 }
 
 const RestingVertex *view_resting_vertices(PyObject *bytes, const Mesh *mesh) {
@@ -172,8 +169,7 @@ PyObject *py_follow_normals(PyObject *module, PyObject *args) {
         !(job.mesh = handle_pointer(handle, MESH_HANDLE)) ||
         !(job.resting = view_resting_vertices(resting, job.mesh)))
         return NULL;
-    PyObject *normals =
-        PyArray_SimpleNew(2, ((npy_intp[]){job.mesh->vertex_count, 3}), NPY_FLOAT32);
+    PyObject *normals = new_rows(job.mesh->vertex_count, 3, NPY_FLOAT32);
     if (!normals)
         return NULL;
     job.normals = PyArray_DATA((PyArrayObject *)normals);

@@ -16,6 +16,8 @@ void *handle_release(PyObject *handle) {
     return PyCapsule_GetPointer(handle, PyCapsule_GetName(handle));
 }
 
+void handle_free(PyObject *handle) { memory_free(handle_release(handle)); }
+
 void *handle_pointer(PyObject *handle, const char *kind) {
     if (PyCapsule_IsValid(handle, kind))
         return PyCapsule_GetPointer(handle, kind);
@@ -91,6 +93,17 @@ void *array_rows(PyObject *value, int type, size_t row_size, size_t *count) {
     }
     *count = (size_t)PyArray_NBYTES(array) / row_size;
     return PyArray_DATA(array);
+}
+
+PyObject *new_rows(size_t count, size_t width, int type) {
+    return PyArray_SimpleNew(2, ((npy_intp[]){(npy_intp)count, (npy_intp)width}), type);
+}
+
+PyObject *copied_rows(const void *data, size_t count, size_t width, int type) {
+    PyObject *array = new_rows(count, width, type);
+    if (array && count)
+        memcpy(array_data(array), data, (size_t)PyArray_NBYTES((PyArrayObject *)array));
+    return array;
 }
 
 PyObject *box_to_python(const Box *box) {

@@ -105,11 +105,15 @@ Box box_intersection(const Box *a, const Box *b) {
     return shared;
 }
 
-double box_distance(const Box *box, const double point[3]) {
+double box_squared_distance(const Box *box, const double point[3]) {
     double gap[3];
     for (int axis = 0; axis < 3; axis++)
         gap[axis] = MAX(MAX(box->low[axis] - point[axis], point[axis] - box->high[axis]), 0);
-    return sqrt(dot_product(gap, gap));
+    return dot_product(gap, gap);
+}
+
+double box_distance(const Box *box, const double point[3]) {
+    return sqrt(box_squared_distance(box, point));
 }
 
 void box_add_box(Box *box, const Box *other) {

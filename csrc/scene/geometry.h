@@ -42,6 +42,7 @@ void affine_to_floats(const Affine *map, float out[3][4]);
 bool box_is_empty(const Box *box);
 Box box_intersection(const Box *a, const Box *b);
 /* 0 for a point inside. */
+double box_squared_distance(const Box *box, const double point[3]);
 double box_distance(const Box *box, const double point[3]);
 void box_add_point(Box *box, const double point[3]);
 void box_add_box(Box *box, const Box *other);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "platform/compiler.h"
 #include "platform/memory.h"
 #include "scene/nearest.h"
 
@@ -55,11 +54,7 @@ typedef struct {
 } Search;
 
 static double squared_distance_to(const Search *search, Node node) {
-    const Box *box = &search->probes->boxes[node.box];
-    double gap[3];
-    for (int k = 0; k < 3; k++)
-        gap[k] = MAX(MAX(box->low[k] - search->point[k], search->point[k] - box->high[k]), 0);
-    return dot_product(gap, gap);
+    return box_squared_distance(&search->probes->boxes[node.box], search->point);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the cells */
