@@ -230,13 +230,6 @@ static bool is_worth_sorting(const Blender *blender) {
            pixels > LEAST_FACE_PIXELS * blender->face_count;
 }
 
-static bool has_solid_parts(const Objects *objects, TileFaces faces) {
-    for (size_t k = 0; k < faces.count; k++)
-        if (objects->items[faces.entries[k].object].may_be_solid)
-            return true;
-    return false;
-}
-
 bool blend_begin_tile(Painter *painter, const Bins *bins, Tile tile, TileFaces faces, Task *task,
                       Arena *arena) {
     if (!painter->blender)
@@ -248,7 +241,7 @@ bool blend_begin_tile(Painter *painter, const Bins *bins, Tile tile, TileFaces f
     blender->tile = tile;
     blender->faces = faces;
     blender->face_count = count_faces(faces);
-    blender->fragments.has_solid_parts = has_solid_parts(bins->objects, painter->blended_faces);
+    blender->fragments.has_solid_parts = painter->blended_faces.has_solid_parts;
     blender->holds_tile = fill_window(blender, whole_tile(bins->view));
     if (is_worth_sorting(blender)) {
         blender->faces = sort_faces(&blender->sorter, faces, bins->draws, task, arena);

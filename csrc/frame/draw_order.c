@@ -102,6 +102,7 @@ void order_tile_faces(TileFaces *faces, const Bins *bins, const DrawOrder *order
     BinReader reader = {.bins = bins, .x = x, .y = y};
     size_t count = 0, merged = 0;
     faces->count = 0;
+    faces->has_solid_parts = false;
     for (const BinEntry *entry; (entry = bins_next(&reader)); count++) {
         if (count == faces->capacity && !grow(faces, task, arena))
             return;
@@ -116,6 +117,7 @@ void order_tile_faces(TileFaces *faces, const Bins *bins, const DrawOrder *order
         qsort(entries, count, sizeof *entries, compare_entries);
     for (size_t k = 0; k < count; k++) {
         entries[k].object = order->objects[entries[k].object];
+        faces->has_solid_parts |= bins->objects->items[entries[k].object].may_be_solid;
         if (merged && compare_entries(&entries[merged - 1], &entries[k]) == 0)
             entries[merged - 1].faces |= entries[k].faces;
         else

@@ -23,6 +23,7 @@ bool order_draws(DrawOrder *order, const Scene *scene, const Draw *draws,
 typedef struct {
     BinEntry *entries;
     size_t count, capacity;
+    bool has_solid_parts; /* some object of the whole list may */
 } TileFaces;
 
 /* Lists the faces of the tile at `x` and `y`: objects in `order`, and each one's faces in the order
