@@ -115,8 +115,11 @@ static bool convert_frame(const Variations *v, size_t frame, Scene *scene, char 
         if (!convert_lights(v->lights, frame, scene, lights))
             return false;
     }
-    return (!v->cameras.poses || convert_camera(&v->cameras, frame, &scene->camera)) &&
-           (!objects_vary(v) || convert_objects(v, frame, scene, &memory, task));
+    if ((v->cameras.poses && !convert_camera(&v->cameras, frame, &scene->camera)) ||
+        (objects_vary(v) && !convert_objects(v, frame, scene, &memory, task)))
+        return false;
+    scene_finish(scene);
+    return true;
 }
 
 static void expand_frames(void *context, size_t begin, size_t end, int worker) {

@@ -84,6 +84,8 @@ bool read_scene(PyObject *pairs, Scene *scene, Arena *arena) {
     *scene = reading.scene;
     if (!scene->objects)
         PyErr_SetString(PyExc_TypeError, "a scene needs objects");
+    else
+        scene_finish(scene);
     return scene->objects && check_image(&scene->camera) &&
            read_cookies(reading.cookies, scene, arena) &&
            read_indirect(reading.indirect, &scene->indirect, arena) &&

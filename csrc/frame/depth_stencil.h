@@ -76,7 +76,7 @@ INLINE vfloat offset_depth(vfloat inverse_depth, vfloat offset, float far_invers
 /* glPolygonOffset, for a 24-bit depth buffer, as a change of inverse depth. */
 INLINE void find_depth_offsets(Fragments *f, const Camera *camera, const RenderState *state,
                                vfloat *offsets) {
-    const double near = clip_near_depth(camera), far = clip_far_depth(camera);
+    const double near = clip_near_depth(camera), far = camera->clip_far_depth;
     const float unit = (float)(0x1p-24 * (camera->orthographic ? far - near : 1 / near - 1 / far));
     vfloat offset = splat(0);
     EACH_VECTOR (v, f) {

@@ -13,7 +13,7 @@ INLINE Screen screen_of_texture(int name, const Texture *texture) {
 
 /* What OpenGL's depth buffer would hold: 0 at the near plane and 1 at the far one. */
 INLINE float buffer_depth(const Camera *camera, float distance) {
-    const double near = clip_near_depth(camera), far = clip_far_depth(camera);
+    const double near = clip_near_depth(camera), far = camera->clip_far_depth;
     const double depth = MIN(distance, far), share = (depth - near) / (far - near);
     return (float)(camera->orthographic ? share : share * far / depth);
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 /* As glFrustum or glOrtho would make it, with the camera's skew. */
 static Projection projection_of(const Camera *camera) {
-    const double near = clip_near_depth(camera), far = clip_far_depth(camera), span = far - near;
+    const double near = clip_near_depth(camera), far = camera->clip_far_depth, span = far - near;
     const double per_x = 2.0 / camera->width, per_y = 2.0 / camera->height;
     const double right = (camera->cx + 0.5) * per_x - 1, up = 1 - (camera->cy + 0.5) * per_y;
     const double x = camera->fx * per_x, skew = -camera->skew * per_x, y = camera->fy * per_y;
@@ -83,7 +83,7 @@ static void set_time(Uniforms *u, double time) {
 
 void uniforms_set_frame(Uniforms *u, const Scene *scene) {
     const Camera *camera = &scene->camera;
-    const double near = clip_near_depth(camera), far = clip_far_depth(camera), ratio = far / near;
+    const double near = clip_near_depth(camera), far = camera->clip_far_depth, ratio = far / near;
     const double width = camera->width, height = camera->height;
     set_matrices(u, camera);
     set_time(u, scene->time);

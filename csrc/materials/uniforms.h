@@ -37,11 +37,7 @@ INLINE void set4(float *out, double x, double y, double z, double w) {
     out[0] = (float)x, out[1] = (float)y, out[2] = (float)z, out[3] = (float)w;
 }
 
-/* The depths that clip space spans. Where a camera has no limit, Unity's default stands in. */
-INLINE double clip_far_depth(const Camera *camera) {
-    return camera->far_depth < 1e30 ? camera->far_depth : MAX(1000, 1e4 * camera->near_depth);
-}
-
+/* Where clip space starts. If a camera has no limit, Unity's default stands in. */
 INLINE double clip_near_depth(const Camera *camera) {
     const bool has_limit = camera->orthographic || camera->near_depth > 0;
     return has_limit ? camera->near_depth : MIN(0.3, camera->far_depth / 1000);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "platform/compiler.h"
+
 void camera_set_view(Camera *camera, const Affine *gl_from_world, const Lens *lens) {
     camera->view_from_world = *gl_from_world;
     for (int row = 1; row < 3; row++)
@@ -15,6 +17,16 @@ void camera_set_view(Camera *camera, const Affine *gl_from_world, const Lens *le
     camera->cy = lens->cy;
     camera->near_depth = lens->near_depth;
     camera->far_depth = lens->far_depth;
+}
+
+void camera_fit_clip_space(Camera *camera, const Box *bounds) {
+    camera->clip_far_depth = camera->far_depth;
+    if (camera->far_depth < 1e30)
+        return;
+    const double farthest = MIN(box_transformed(bounds, &camera->view_from_world).high[2], 1e29);
+    camera->clip_far_depth = MAX(1000, 1e4 * camera->near_depth);
+    while (camera->clip_far_depth < farthest)
+        camera->clip_far_depth *= 10;
 }
 
 Affine camera_projection(const Camera *camera, double units, const double origin[2]) {

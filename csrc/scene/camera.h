@@ -14,6 +14,7 @@ typedef struct {
      * them to x and y without dividing by the depth. */
     double fx, fy, skew, cx, cy;
     double near_depth, far_depth;
+    double clip_far_depth; /* what programs take for the far plane; 0 in a scene without any */
     int orthographic;
     int width, height, samples;
 } Camera;
@@ -25,6 +26,10 @@ typedef struct {
 
 /* `gl_from_world` leads to OpenGL's axes, which look along -z with y up. */
 void camera_set_view(Camera *camera, const Affine *gl_from_world, const Lens *lens);
+
+/* Sets `clip_far_depth`. Where a camera has no far plane, Unity's default stands in, or ten or a
+ * hundred times that and so on, until it lies beyond the bounds. */
+void camera_fit_clip_space(Camera *camera, const Box *bounds);
 
 /* From the world to x and y, times the depth in perspective, and the depth. x and y count `units`
  * to the pixel, from the image position `origin`. */

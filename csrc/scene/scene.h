@@ -32,3 +32,9 @@ typedef struct {
     ToneMapping tone_mapping;
     double time; /* in seconds */
 } Scene;
+
+/* Call once the camera and the objects are set. */
+static inline void scene_finish(Scene *scene) {
+    if (scene->objects->has_programs)
+        camera_fit_clip_space(&scene->camera, &scene->objects->bounds);
+}
