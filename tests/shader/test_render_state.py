@@ -128,6 +128,16 @@ def test_a_named_grab_is_taken_once_and_a_plain_one_for_each_object(name, times)
     assert_allclose(image, behind[:, :: (-1) ** times] / 2**times, atol=1e-4)
 
 
+@pytest.mark.parametrize(("depth", "far"), [(900, 1e3), (4000, 1e4), (2e4, 1e5)])
+def test_a_camera_without_a_far_plane_gives_shaders_one_beyond_the_scene(depth, far):
+    lookup = "LinearEyeDepth(tex2Dproj(_CameraDepthTexture, i.screen).r), _ProjectionParams.z, 0, 1"
+    gauge = tinted("", lookup, declarations="sampler2D _CameraDepthTexture;")
+    scene = cards(card(WALL, z=5 - depth, size=depth), card(gauge))
+    camera = lp.Camera.look_at((0, 0, 5), near=0.1)
+    for image in (floats(scene, camera=camera), floats(scene.vary(camera=[camera]))[0]):
+        assert_allclose(image[8, 8, :2], (depth, far), rtol=0.001 + depth * 1e-6)
+
+
 def test_the_depth_texture_holds_opaque_casters():
     lookup = "LinearEyeDepth(tex2Dproj(_CameraDepthTexture, i.screen).r).xxx, 1"
     gauge = tinted("", lookup, declarations="sampler2D _CameraDepthTexture;")
