@@ -9,7 +9,7 @@ import lightpass as lp
 from lightpass import _core
 from lightpass._engine.cuda import pinned
 from robustness.test_allocation_failures import fail_each_allocation
-from support.gpus import ALL_MEMORY, CRAMPED, emulated
+from support.gpus import ALL_MEMORY, CRAMPED, OnEmulator, emulated
 
 SUN = lp.directional_light((-1, -1, -1), shadows=True, shadow_resolution=32)
 
@@ -64,6 +64,17 @@ def test_every_allocation_may_fail(emulator):
         return lambda: [*scene.capture("color", "depth", device=emulator, threads=1).values()]
 
     assert fail_each_allocation(prepare) > 20
+
+
+def test_so_may_those_of_costs_that_are_wanted_on_the_gpu(emulator):
+    scene = new_scene(4)
+
+    def work():
+        counts = OnEmulator(np.zeros((24, 24), np.int32))
+        scene.capture("overdraw", out={"overdraw": counts}, device=emulator, threads=1)
+        return [counts.array]
+
+    assert fail_each_allocation(lambda: work) > 10
 
 
 class Pins(dict):

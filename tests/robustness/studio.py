@@ -3,6 +3,8 @@
 Each call of the public API goes through `make`, which a test may replace to spoil arguments.
 """
 
+import functools
+
 import numpy as np
 
 import lightpass as lp
@@ -41,6 +43,13 @@ float4 frag(float3 at : TEXCOORD0) : SV_Target {
 }
 ENDCG } } }"""
 
+_LEAF = """Shader "Leaf" { Properties { _Map ("", 2D) = "white" {} _Cutoff ("", Float) = 0 }
+SubShader { Cull Off CGPROGRAM
+#pragma surface surf Lambert alphatest:_Cutoff addshadow
+sampler2D _Map; struct Input { float2 uv_Map; };
+void surf(Input IN, inout SurfaceOutput o) { o.Albedo = o.Alpha = tex2D(_Map, IN.uv_Map).a; }
+ENDCG } }"""
+
 
 def call(function, **arguments):
     return function(**arguments)
@@ -64,6 +73,19 @@ def glaze(surface, light, bands, pattern):
 
 def tinted(surface, indirect):
     return indirect * np.exp(-lp.length(surface.position))
+
+
+@functools.cache
+def staged_materials():
+    """Return a lit shader, and a custom material with every stage. Both are slow to make."""
+    cloth = lp.CustomMaterial(
+        lambda surface, light: light.color * light.attenuation,
+        vertex=lambda vertex, swell: vertex.position + vertex.normal * swell,
+        alpha=lambda surface: surface.uv.x,
+        alpha_mode="fade",
+        swell=0.0,
+    )
+    return lp.ShaderMaterial(source=_LEAF), cloth
 
 
 def materials(make):
@@ -153,6 +175,7 @@ def lights(make):
                 direction=(-0.4, -0.8, -0.4),
                 color="#fff0e0",
                 shadows="soft",
+                shadow_width=0.3,
                 cookie=0,
                 cookie_size=3.0,
                 **shadows,
@@ -243,7 +266,7 @@ def rendered(scene, make, threads):
 
 
 def captured(scene, make, threads):
-    frame = scene.capture(*BUFFERS, *IDS, "sh", threads=threads)
+    frame = scene.capture(*BUFFERS, *IDS, "sh", "specular", "unsplit", threads=threads)
     by_object = [item.mesh.vertices for item in scene.objects]
     carried = make(frame.interpolate, values=by_object, background=1.0, threads=threads)
     return [*frame.values(), carried]
@@ -263,12 +286,16 @@ def listed(scene, make, threads):
     return [make(lp.render_batch, scenes=scenes, out=out, threads=threads)]
 
 
-def through_shader(scene, make, threads):
-    """Return arrays from a frame that takes the ordered path, with every texture that it has."""
+def through_shader(scene, make, threads, device="cpu"):
+    """Return arrays from a staged frame, with every kind of pass and every texture that it has."""
     lens = make(lp.ShaderMaterial, source=_LENS, queue=3000, _Map=_IMAGE, _Sky=_SKY, _Bulge=0.1)
-    objects = [*scene.objects[:1], lp.Object(_BALL, lens)]
-    scene = make(scene.replace, objects=objects, lights=None, width=7, height=5, time=1.0)
-    return scene.capture("rgba", "object_id", "overdraw", threads=threads).values()
+    leaf, cloth = staged_materials()
+    worn = lens, make(leaf.replace, _Map=_IMAGE, _Cutoff=0.5), make(cloth.replace, swell=0.2)
+    objects = [*scene.objects[:1], *(lp.Object(_BALL, material) for material in worn)]
+    lights = scene.lights[1::4]  # a spot with a shadow and a cookie, and two lamps
+    scene = make(scene.replace, objects=objects, lights=lights, width=7, height=5, time=1.0)
+    names = "rgba", "emission", "object_id", "overdraw"
+    return scene.capture(*names, threads=threads, device=device).values()
 
 
 def varied(scene, make, threads):

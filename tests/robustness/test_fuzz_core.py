@@ -18,7 +18,7 @@ from lightpass import _core, _engine
 from support.gpus import OnEmulator, emulated
 
 from .spoiling import extremes, fewer, fuzzing, mistakes, places, replaced
-from .studio import baked, fingerprint, mirrored, pictures, studio
+from .studio import baked, call, fingerprint, mirrored, pictures, studio, through_shader
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -85,7 +85,8 @@ def draw_on_gpu(_):
     given = {"color": out, "overdraw": counts}
     with emulated() as device:
         frame = scene.capture("color", "uv", "overdraw", out=given, device=device)
-    return [out.array, counts.array, frame["uv"]]
+        staged = through_shader(scene, call, 1, device)
+    return [out.array, counts.array, frame["uv"], *staged]
 
 
 def values_passed(work):
