@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -5,6 +6,15 @@ import pytest
 
 # The workers inherit this. Idle BLAS threads would spin on each other's cores.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_finish():
+    """The libraries and the tests stay for good, so the collector need not walk them again."""
+    gc.freeze()
+
+
+def pytest_unconfigure():
+    gc.unfreeze()  # or extension modules report their objects as leaked
 
 
 @pytest.fixture(scope="session")

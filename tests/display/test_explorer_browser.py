@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -23,11 +24,13 @@ from support.showroom import showroom
 
 playwright = pytest.importorskip("playwright.sync_api")
 nbformat = pytest.importorskip("nbformat")
-pytest.importorskip("jupyterlab")
 pytest.importorskip("anywidget")
 
 CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on the PATH")
+pytestmark = [
+    pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on the PATH"),
+    pytest.mark.skipif(not find_spec("jupyterlab"), reason="needs the notebook-test extra"),
+]
 
 PATIENCE = 180  # seconds; only a failing test waits this long
 KERNEL = "jupyterapp.shell.currentWidget?.sessionContext?.session?.kernel"

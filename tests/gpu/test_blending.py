@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import lightpass as lp
-from gpu.test_same_bytes import assert_same, shadowed_room, varied_everything
+from gpu.helpers import assert_same, varied_everything
 from lightpass import _core
 from rendering import test_transparency as cases
 from support.gpus import ALL_MEMORY, CRAMPED, emulated
+from support.random_scenes import shadowed_room
 
 TANGLES = {
     **{f"{samples} samples": {"samples": samples} for samples in (1, 2, 4, 8)},

@@ -8,7 +8,7 @@ import pytest
 import lightpass as lp
 from lightpass import _core
 from lightpass._engine.cuda import pinned
-from robustness.test_allocation_failures import fail_each_allocation
+from support.allocations import fail_each_allocation
 from support.gpus import ALL_MEMORY, CRAMPED, OnEmulator, emulated
 
 SUN = lp.directional_light((-1, -1, -1), shadows=True, shadow_resolution=32)

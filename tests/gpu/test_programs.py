@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import lightpass as lp
-from gpu.test_same_bytes import EVERY_BUFFER, SEEDS, assert_same, varied_everything
+from gpu.helpers import EVERY_BUFFER, SEEDS, assert_same, varied_everything
 from lightpass._engine.cuda import compiler, gpu
 from lightpass._shader import core
 from rendering import test_reproducibility as hashed
-from robustness.test_allocation_failures import fail_each_allocation
 from shader import test_custom_shading, test_custom_stages, test_shader_material
 from support import shaders
+from support.allocations import fail_each_allocation
 from support.custom_models import toon
 from support.gpus import CRAMPED, HostCompiler, emulated
 from support.random_programs import random_program_scene, stock_shader

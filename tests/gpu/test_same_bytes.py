@@ -1,36 +1,15 @@
-"""The GPU gives the CPU's bytes. LIGHTPASS_GPU_SEEDS sets the number of random scenes."""
+"""The GPU gives the CPU's bytes."""
 
 import json
-import os
 
 import numpy as np
 import pytest
 
 import lightpass as lp
+from gpu.helpers import EVERY_BUFFER, SEEDS, assert_same, varied_everything
 from rendering import test_reproducibility as hashed
-from rendering.test_random_scenes import changed_a_little, random_scene
 from support.gpus import CRAMPED, emulated
-
-SEEDS = range(int(os.environ.get("LIGHTPASS_GPU_SEEDS", 12)))
-EVERY_BUFFER = (*hashed.GEOMETRY, "color", "rgba", "alpha", "add_passes", "terms", "unlit")
-EVERY_BUFFER += ("diffuse", "specular", "unsplit", "costs")
-
-
-def assert_same(source, device, *names, **options):
-    expected = source.capture(*names, **options)
-    found = source.capture(*names, device=device, **options)
-    assert [name for name in expected if found[name].tobytes() != expected[name].tobytes()] == []
-
-
-def shadowed_room():
-    """Each light has six maps and a group holds 128, so the image takes several passes."""
-    places = np.random.default_rng(0).uniform(-2, 2, (50, 3))
-    lights = lp.point_light(places, 0.05, shadows=np.arange(50) % 9 > 0, shadow_resolution=32)
-    room = lp.Object(lp.shapes.cube(5), lp.PhongMaterial(double_sided=True))
-    camera = lp.Camera.look_at((2, 2, 2))
-    return lp.Scene(
-        [room, lp.shapes.cube()], lights, camera, width=24, height=16, pixel_light_count=45
-    )
+from support.random_scenes import changed_a_little, random_scene, shadowed_room
 
 
 @pytest.mark.parametrize("build", hashed.SCENES)
@@ -81,22 +60,6 @@ def test_scenes_that_differ_in_anything_in_one_batch(seed, device):
     for threads in (1, 3):
         found = lp.render_batch(scenes, dtype=np.float32, device=device, threads=threads)
         assert found.tobytes() == expected.tobytes()
-
-
-def varied_everything(count=7):
-    scene = hashed.shadows().replace(width=45, height=33)
-    rng = np.random.default_rng(1)
-    lights = np.tile(scene.lights, (count, 1))
-    lights["intensity"] *= rng.uniform(0.5, 1, lights.shape)
-    poses = np.tile([item.transform for item in scene.objects], (count, 1, 1, 1))
-    poses[:, 1:, :3, 3] += rng.normal(size=(count, len(scene.objects) - 1, 3)) / 3
-    ball = scene.objects[1].mesh.vertices
-    return scene, {
-        "camera": lp.Camera.look_at(rng.normal((1, 3, 7), size=(count, 3))),
-        "lights": lights,
-        "transforms": poses,
-        "vertices": {1: ball * rng.uniform(0.7, 1.2, (count, 1, 3))},
-    }
 
 
 @pytest.mark.parametrize("field", ["camera", "lights", "transforms", "vertices"])

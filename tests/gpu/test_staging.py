@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import lightpass as lp
-from gpu.test_same_bytes import EVERY_BUFFER, SEEDS, assert_same, shadowed_room
+from gpu.helpers import EVERY_BUFFER, SEEDS, assert_same
 from lightpass._scene.render import capture_batch
-from rendering.test_random_scenes import pick, random_scene
-from robustness.test_allocation_failures import fail_each_allocation
+from support.allocations import fail_each_allocation
 from support.gpus import CRAMPED, emulated
+from support.random_scenes import pick, random_scene, shadowed_room
 from support.shader_stage import SHADERS, stage
 from support.shaders import card, cards, lambert, material, one_pass, yard
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lightpass as lp
-from gpu.test_same_bytes import assert_same
+from gpu.helpers import assert_same
 from rendering import test_points_and_lines as cases
 from rendering import test_reproducibility as hashed
 from support.gpus import CRAMPED, emulated

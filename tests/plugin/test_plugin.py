@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 import tomllib
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import numpy as np
@@ -77,13 +78,15 @@ def project(pytester, monkeypatch):
     return Project(pytester)
 
 
-def test_the_entry_point_registers_the_plugin_once(pytester):
+def test_the_entry_point_registers_the_plugin_once(pytester, monkeypatch):
     settings = tomllib.loads((TESTS.parent / "pyproject.toml").read_text())
     ((name, module),) = settings["project"]["entry-points"]["pytest11"].items()
     metadata = pytester.mkdir("stand_in-1.dist-info")
     (metadata / "METADATA").write_text("Name: stand-in\nVersion: 1\n")
     (metadata / "entry_points.txt").write_text(f"[pytest11]\n{name} = {module}\n")
     pytester.makepyfile("def test_it(assert_image): pass")
+    others = {entry.name for entry in entry_points(group="pytest11")} - {name}  # slow to load
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{other}" for other in others))
     pytester.runpytest_subprocess().assert_outcomes(passed=1)
     pytester.runpytest_subprocess("-p", module).assert_outcomes(passed=1)
 
@@ -154,7 +157,7 @@ def test_known_fault(assert_image):
 @pytest.mark.parametrize("options", [(), ("-n", "2")], ids=["serial", "xdist"])
 def test_failures_name_the_worst_pixel_and_share_one_report(project, options):
     project.write(THREE_TESTS)
-    project.run("--update-images", *options, passed=3)
+    project.run("--update-images", passed=3)
     project.write("black[2, 5] = 0, 40, 0\nblack[0, 1] = 1\n" + THREE_TESTS)
     output = project.run(*options, failed=3)
     assert "test_a.png: 2 of 24 pixels differ (0 allowed)" in output

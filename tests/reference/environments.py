@@ -1,5 +1,7 @@
 """Latitude-longitude environments in float64: their diffuse SH, and GGX mipmaps by sampling."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from .inputs import dot, unit
@@ -73,6 +75,7 @@ def level_roughness(level):
     return np.roots([-0.7 * 6, 1.7 * 6, -level]).min()
 
 
+@lru_cache(maxsize=4)
 def cube_levels(environment, count):
     """Return mipmaps, each (6, S, S, 3). Their few samples suit only a smooth environment."""
     levels = [radiance(environment, cube_directions(CUBE_SIZE))]

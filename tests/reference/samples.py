@@ -65,7 +65,7 @@ def _without_doubtful_spots(scene):
     boxes = [Geometry(scene, item).bounds for item in scene.objects]
 
     def is_certain(spot, box):
-        return len({touches_pyramid(spot, box, roll) for roll in np.arange(16) * np.pi / 32}) == 1
+        return len(set(touches_pyramid(spot, box, np.arange(16) * np.pi / 32))) == 1
 
     lights = lights_of(scene)
     keep = [it.kind != "spot" or all(is_certain(it, box) for box in boxes) for it in lights]

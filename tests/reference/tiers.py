@@ -75,12 +75,13 @@ def _reaches(light, item, bounds):
 
 
 def touches_pyramid(spot, bounds, roll=0.0):
-    """Test a box against the six planes of a spot's pyramid, turned `roll` about its axis."""
+    """Test a box against the six planes of a spot's pyramid, turned by each `roll` on its axis."""
+    roll = np.asarray(roll)[..., None]
     x, y, z = spot.frame() @ (corners_of(bounds) - spot.position).T
     x, y = x * np.cos(roll) - y * np.sin(roll), x * np.sin(roll) + y * np.cos(roll)
     reach = z * np.tan(spot.half_angle)
     outside = [x > reach, -x > reach, y > reach, -y > reach, z < 0, z > spot.range]
-    return not np.all(outside, axis=1).any()
+    return ~np.all(np.broadcast_arrays(*outside), axis=-1).any(axis=0)
 
 
 def _importance(light, center):

@@ -1,36 +1,16 @@
 """Each of the core's allocations fails in turn."""
 
 import contextlib
-import itertools
 
 import numpy as np
 import pytest
 
 import lightpass as lp
 from lightpass import _core
+from support.allocations import fail_each_allocation
 from support.processes import run_alone
 
-from .studio import WAYS, call_compiled, fingerprint, mirrored, studio
-
-
-def fail_each_allocation(prepare):
-    """`prepare` returns new work. After a failure, that same work must go on to succeed."""
-    expected = fingerprint(prepare()())
-    failures = 0
-    for successes in itertools.count():
-        work = prepare()
-        _core.fail_allocation(successes)
-        try:
-            found = work()  # the core can do without some allocations, which only save time
-        except MemoryError:
-            found = None
-        finally:
-            has_failed = _core.fail_allocation(-1) < 0
-        assert found is not None or has_failed
-        failures += found is None
-        assert fingerprint(work() if found is None else found) == expected
-        if not has_failed:
-            return failures
+from .studio import WAYS, call_compiled, mirrored, studio
 
 
 def fail_first_draw():

@@ -30,9 +30,9 @@ def _apart_from_other_tests():
     """Hypothesis leaves a collector callback, in which Python would discard a KeyboardInterrupt.
     And the time to collect over all that other tests have made is not the work's."""
     callbacks, gc.callbacks[:] = gc.callbacks.copy(), []
+    gc.collect()
     gc.freeze()
     yield
-    gc.unfreeze()
     gc.callbacks[:] = callbacks
 
 

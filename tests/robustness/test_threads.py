@@ -53,10 +53,11 @@ def count_threads():
     count = psutil.Process().num_threads
     before = count()
     ball = lp.shapes.sphere(segments=8)
-    vertices = np.tile(ball.vertices[ball.faces].reshape(-1, 3), (2000, 1))
+    places = np.random.default_rng(0).uniform(-30, 30, (2000, 1, 1, 3))
+    vertices = (ball.vertices[ball.faces] + places).reshape(-1, 3)
     texture = lp.PhongMaterial(color_map=np.zeros((1024, 1024, 3), np.uint8))
     sky, metal = np.ones((64, 128, 3)), lp.StandardMaterial()
-    lp.render(vertices, None, lp.point_light(shadows=True), threads=1)
+    lp.render(vertices, None, lp.point_light(range=100, shadows=True), threads=1)
     lp.Scene(lp.Object(ball, texture)).render(threads=1)
     lp.Scene(lp.Object(ball, metal), ambient=sky).capture("color", "depth", threads=1)
     lp.render_batch([lp.Scene(lp.Object(ball, texture.replace(emission_map=sky)))] * 9, threads=1)

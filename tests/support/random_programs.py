@@ -5,8 +5,8 @@ import functools
 import numpy as np
 
 import lightpass as lp
-from rendering.test_random_scenes import pick, random_scene
 from support import shaders
+from support.random_scenes import pick, random_scene
 from support.shader_stage import SHADERS, ripples
 
 _NUMPY = """

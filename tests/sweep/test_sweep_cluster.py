@@ -110,13 +110,28 @@ def test_a_store_has_the_same_bytes_and_resumes(client, relit, tmp_path):
     np.testing.assert_array_equal(images, one_by_one(relit, "ambient", ambient))
 
 
+@pytest.fixture
+def batch_bytes(client):
+    """Give the workers a sixteenth of their budget, so that small frames fill it."""
+
+    def scale(factor):
+        from lightpass._sweep import cluster, job
+
+        job.BATCH_BYTES = int(job.BATCH_BYTES * factor)
+        cluster._TASK_BYTES = int(cluster._TASK_BYTES * factor)
+        return job.BATCH_BYTES
+
+    yield max(client.run(scale, 1 / 16).values())
+    client.run(scale, 16)
+
+
 def test_a_task_holds_a_bounded_share_after_a_long_run_of_stored_points(
-    client, tmp_path, monkeypatch
+    client, batch_bytes, tmp_path, monkeypatch
 ):
     from lightpass._sweep import cluster
 
     def sweep(changed_from):
-        blank = lp.Scene(width=512, height=512)
+        blank = lp.Scene(width=128, height=128)
         return lp.sweep(
             lambda step: blank.replace(background=float(step >= changed_from)),
             step=range(500),
@@ -134,7 +149,7 @@ def test_a_task_holds_a_bounded_share_after_a_long_run_of_stored_points(
     monkeypatch.setattr(cluster, "_outcome", recording)
     sweep(500)
     assert sweep(150)[:, 0, 0, 0].values.tolist() == [0] * 150 + [255] * 350
-    assert max(held) <= 1.5 * cluster.BATCH_BYTES
+    assert max(held) < 1.5 * batch_bytes
 
 
 @pytest.mark.parametrize("keep_going", [False, True])
