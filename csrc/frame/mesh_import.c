@@ -91,26 +91,20 @@ static bool copy_indices(SourceArray from, int32_t *restrict to, size_t begin, s
     return high_bits >> 32 == 0 && highest_index < limit;
 }
 
-/* One corner at a time, with its axes as lanes: that needs no transposing. */
+/* A corner in each lane. Nothing past `end` is read, since another job may be writing it. */
 static void bound_faces(const Mesh *mesh, size_t begin, size_t end, Box *bounds) {
-    const float *positions = mesh->attributes[ATTRIBUTE_POSITION];
-    float low[3][4], high[3][4];
-    for (int k = 0; k < 3; k++)
-        for (int axis = 0; axis < 4; axis++)
-            low[k][axis] = INFINITY, high[k][axis] = -INFINITY;
-    for (size_t face = begin; face < end; face++) {
-        UNROLLED for (int k = 0; k < 3; k++) {
-            float corner[4];
-            memcpy(corner, positions + (size_t)3 * mesh->faces[3 * face + k], sizeof corner);
-            UNROLLED for (int axis = 0; axis < 4; axis++) {
-                low[k][axis] = MIN(low[k][axis], corner[axis]);
-                high[k][axis] = MAX(high[k][axis], corner[axis]);
-            }
-        }
+    const int32_t *corners = mesh->faces + 3 * begin;
+    const uint32_t count = (uint32_t)(3 * (end - begin));
+    vfloat3 low = same3(splat(INFINITY)), high = negate3(low);
+    for (uint32_t first = 0; first < count; first += LANES) {
+        const vint vertices = first + LANES <= count
+                                  ? load_int(corners + first)
+                                  : as_int(gather((const float *)corners, run_of(first, count)));
+        const vfloat3 position = gather3(mesh->attributes[ATTRIBUTE_POSITION], &vertices);
+        low = min3(low, position), high = max3(high, position);
     }
-    for (int k = 0; k < 3; k++)
-        box_add_box(bounds, &(Box){{low[k][0], low[k][1], low[k][2]},
-                                   {high[k][0], high[k][1], high[k][2]}});
+    box_add_box(bounds, &(Box){{lowest(low.x), lowest(low.y), lowest(low.z)},
+                               {highest(high.x), highest(high.y), highest(high.z)}});
 }
 
 static void copy_faces(void *context, size_t begin, size_t end, int worker) {

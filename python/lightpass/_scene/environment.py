@@ -138,6 +138,8 @@ def as_ambient(name: str, value: Any) -> Ambient:
 
 
 def as_background(name: str, value: Any) -> Color | Environment:
+    if isinstance(value, Color):
+        return value
     if _is_environment(value):
         return as_environment(name, value)
     if isinstance(value, Gradient) or (isinstance(value, np.ndarray) and value.ndim > 1):
