@@ -57,15 +57,3 @@ void reflections_along(const Scene *scene, const ProbeBlend *probes, const Fragm
                           : splat3(scene->ambient);
     }
 }
-
-bool sample_reflections(const Scene *scene, const ProbeBlend *probes, const Fragments *f,
-                        const vfloat3 *to_eye, const vfloat *roughness, vfloat3 *out) {
-    const bool is_flat =
-        !probes->first && !scene->indirect.ambient.cube && !scene->indirect.has_ambient_sh;
-    if (is_flat && scene->ambient[0] == 0 && scene->ambient[1] == 0 && scene->ambient[2] == 0)
-        return false;
-    for (int v = 0; !is_flat && v < vector_count(f); v++)
-        out[v] = mirror(to_eye[v], f->normal[v]);
-    reflections_along(scene, probes, f, roughness, vector_count(f), out);
-    return true;
-}

@@ -15,7 +15,7 @@ void reflections_along(const Scene *scene, const ProbeBlend *probes, const Fragm
                        const vfloat *roughness, int count, vfloat3 *rays)
     PER_ISA(reflections_along);
 
-/* The same for the mirrored views. Fills `out`, or returns false if it would be black. */
-bool sample_reflections(const Scene *scene, const ProbeBlend *probes, const Fragments *f,
-                        const vfloat3 *to_eye, const vfloat *roughness, vfloat3 *out)
-    PER_ISA(sample_reflections);
+/* Whether they all see the scene's one ambient colour. */
+INLINE bool reflections_are_flat(const Scene *scene, const ProbeBlend *probes) {
+    return !probes->first && !scene->indirect.ambient.cube && !scene->indirect.has_ambient_sh;
+}

@@ -6,7 +6,7 @@
 #include "shade/facets.h"
 #include "shade/operations.h"
 
-enum { TRIPS_PER_POLL = 16, GROUP = 4 };
+enum { TRIPS_PER_POLL = 16, GROUP = 4, POWER_GROUP = 8 };
 
 _Static_assert(sizeof(Constant) >= sizeof(vfloat), "a constant fills a vector");
 
@@ -46,6 +46,34 @@ INLINE void apply(Interpreter *vm, const Instruction *instruction, Operation ope
         *out = evaluate_next(operation, sources, source_count);
 }
 
+/* Of a dot product's six sources, the even ones are side 0. */
+INLINE bool side_varies(const Interpreter *vm, const Instruction *instruction, int side) {
+    const uint16_t *sources = instruction->sources + side;
+    return vm->slots[sources[0]].step | vm->slots[sources[2]].step | vm->slots[sources[4]].step;
+}
+
+/* One side is often the same all over the batch, as a flat face's normal or the way to the sun is.
+ * It then stays in registers, which halves the loads. */
+INLINE void apply_dot(Interpreter *vm, const Instruction *instruction, Operation operation,
+                      int vectors) {
+    const bool left_varies = side_varies(vm, instruction, 0);
+    if (left_varies == side_varies(vm, instruction, 1)) {
+        apply(vm, instruction, operation, 6, vectors);
+        return;
+    }
+    Operand fixed[3], varying[3];
+    UNROLLED for (int k = 0; k < 3; k++) {
+        fixed[k] = vm->slots[instruction->sources[2 * k + left_varies]];
+        varying[k] = vm->slots[instruction->sources[2 * k + !left_varies]];
+    }
+    const vfloat3 a = take3(fixed);
+    vfloat *out = claim(vm, instruction->targets[0], true);
+    for (int v = 0; v < vectors; v++) {
+        const vfloat3 b = take3(varying);
+        out[v] = evaluate(operation, (vfloat[6]){a.x, b.x, a.y, b.y, a.z, b.z});
+    }
+}
+
 /* A highlight raises a cosine to one large exponent, and most vectors underflow. This gives the
  * same bits as full_power, so it does not matter which batches come this way. */
 static NOINLINE void raise_to(Interpreter *vm, const Instruction *instruction, vfloat exponent,
@@ -71,20 +99,20 @@ static NOINLINE void raise_to(Interpreter *vm, const Instruction *instruction, v
 /* A group's vectors past the batch's end are never used. */
 static NOINLINE void raise_to_whole(Interpreter *vm, const Instruction *instruction,
                                     uint32_t exponent, int vectors) {
-    _Static_assert(BATCH_VECTORS % GROUP == 0, "a group stays within a batch's arrays");
+    _Static_assert(BATCH_VECTORS % POWER_GROUP == 0, "a group stays within a batch's arrays");
     Operand base = vm->slots[instruction->sources[0]];
     vfloat *out = claim(vm, instruction->targets[0], base.step);
     const vfloat negligible = negligible_base(exponent);
-    vfloat x[GROUP], result[GROUP];
+    vfloat x[POWER_GROUP], result[POWER_GROUP];
     if (!base.step) {
         x[0] = take(&base);
         raise_by_squaring(x, 1, exponent, negligible, out);
         return;
     }
-    for (int first = 0; first < vectors; first += GROUP) {
-        UNROLLED for (int k = 0; k < GROUP; k++) x[k] = take(&base);
-        raise_by_squaring(x, GROUP, exponent, negligible, result);
-        UNROLLED for (int k = 0; k < GROUP; k++) out[first + k] = result[k];
+    for (int first = 0; first < vectors; first += POWER_GROUP) {
+        UNROLLED for (int k = 0; k < POWER_GROUP; k++) x[k] = take(&base);
+        raise_by_squaring(x, POWER_GROUP, exponent, negligible, result);
+        UNROLLED for (int k = 0; k < POWER_GROUP; k++) out[first + k] = result[k];
     }
 }
 
@@ -171,7 +199,10 @@ static NOINLINE void take_to_fragments(Interpreter *vm, const Fragments *f,
 
 #define ARITHMETIC_CASE(constant, name, source_count)                                              \
     case constant:                                                                                 \
-        apply(vm, instruction, constant, source_count, vectors);                                   \
+        if ((constant) == OP_DOT || (constant) == OP_POSITIVE_DOT)                                 \
+            apply_dot(vm, instruction, constant, vectors);                                         \
+        else                                                                                       \
+            apply(vm, instruction, constant, source_count, vectors);                               \
         break;
 
 static void run(Interpreter *vm, Fragments *f, uint32_t begin, uint32_t end) {

@@ -22,17 +22,22 @@ INLINE vfloat updated(vfloat old, vfloat sum, vmask counts) {
     return choose(counts & is_number(sum), sum, old);
 }
 
+INLINE void take_colors(Lobe *common, Lobe *lobes, int count, float share, vfloat3 *colors) {
+    const vfloat3 tint = scale3(take3(common->color), splat(share));
+    UNROLLED for (int k = 0; k < count; k++) colors[k] = mul3(take3(lobes[k].color), tint);
+}
+
 INLINE void add_lobes(const Interpreter *vm, const Fragments *f, int count, bool colors_vary,
                       float share, Operand reach, vfloat3 *restrict sums) {
     Lobe common = look_up_lobe(vm, RESULT_COMMON), lobes[MAX_LOBES];
     UNROLLED for (int k = 0; k < count; k++) lobes[k] =
         look_up_lobe(vm, RESULT_LOBES + k * LOBE_SIZE);
     vfloat3 colors[MAX_LOBES] = {0};
+    if (!colors_vary)
+        take_colors(&common, lobes, count, share, colors);
     EACH_VECTOR (v, f) {
-        if (colors_vary || v == 0) {
-            const vfloat3 tint = scale3(take3(common.color), splat(share));
-            UNROLLED for (int k = 0; k < count; k++) colors[k] = mul3(take3(lobes[k].color), tint);
-        }
+        if (colors_vary)
+            take_colors(&common, lobes, count, share, colors);
         vfloat3 term = scale3(colors[0], take(&lobes[0].weight));
         if (count == 2)
             term = mad3(colors[1], take(&lobes[1].weight), term);

@@ -12,11 +12,17 @@ typedef struct {
     Cone lit, shining; /* where a light must lie, to add diffuse light or a highlight anywhere */
 } PhongScratch;
 
+/* All of the Standard BRDF that is the same for every light. */
 typedef struct {
-    vfloat3 to_eye[BATCH_VECTORS], diffuse_color[BATCH_VECTORS], reflectance[BATCH_VECTORS];
-    vfloat roughness[BATCH_VECTORS], view_weight[BATCH_VECTORS];
-    Microfacets microfacets[BATCH_VECTORS];
-    vfloat grazing[BATCH_VECTORS];
+    vfloat3 diffuse_color, reflectance;
+    vfloat n_dot_v, view_weight, half_roughness;
+    Microfacets microfacets;
+} StandardSurface;
+
+typedef struct {
+    vfloat3 to_eye[BATCH_VECTORS];
+    StandardSurface surfaces[BATCH_VECTORS];
+    vfloat roughness[BATCH_VECTORS]; /* only for looking up reflections */
 } StandardScratch;
 
 /* One worker's state while it shades a batch. */

@@ -4,147 +4,160 @@
 #include "shade/finish.h"
 #include "shade/sampling.h"
 
-static void set_up_surface(Shading *restrict s) {
+/* `texels` may be NULL, and so may `reflections` if all of them are `ambient`. */
+INLINE void shade_base(Shading *restrict s, const Material *material, bool gamma,
+                       const vfloat4 *texels, const vfloat3 *reflections, vfloat3 ambient) {
     Fragments *f = &s->fragments;
-    StandardScratch *surface = &s->standard;
-    const Material *material = s->material;
-    const Sampler *map = material_map(material, MAP_METALLIC_ROUGHNESS);
-    vfloat4 texels[BATCH_VECTORS];
-    if (map)
-        sample_map(f, map, texels);
     EACH_VECTOR (v, f) {
-        const Finish finish = surface_finish(material, map ? &texels[v] : NULL, albedo_at(f, v),
-                                             s->lighting->scene->gamma);
-        const vfloat scattered = finish.scattered, roughness = finish.roughness;
-        surface->diffuse_color[v] = scale3(scattering_albedo(s, v), scattered);
-        surface->reflectance[v] = finish.reflectance;
-        surface->grazing[v] = saturate(2.0f - roughness - scattered);
-        surface->roughness[v] = roughness;
-        surface->to_eye[v] = toward_eye(f->viewpoint, f->position[v]);
-        vfloat n_dot_v = vabs(dot(f->normal[v], surface->to_eye[v]));
-        surface->view_weight[v] = schlick_weight(n_dot_v);
-        surface->microfacets[v] = microfacets(n_dot_v, ggx_alpha(roughness));
-        f->color[v] = fma3(surface->diffuse_color[v], s->diffuse[v], f->color[v]);
+        const vfloat3 albedo = albedo_at(f, v);
+        const Finish finish = surface_finish(material, texels ? &texels[v] : NULL, albedo, gamma);
+        const vfloat n_dot_v = dot(f->normal[v], s->standard.to_eye[v]);
+        const vfloat alpha = ggx_alpha(finish.roughness);
+        const StandardSurface surface = {.diffuse_color =
+                                             scale3(albedo, is_premultiplied(material)
+                                                                ? finish.scattered * s->opacity[v]
+                                                                : finish.scattered),
+                                         .reflectance = finish.reflectance,
+                                         .n_dot_v = n_dot_v,
+                                         .view_weight = schlick_weight(vabs(n_dot_v)),
+                                         .half_roughness = 0.5f * finish.roughness,
+                                         .microfacets = microfacets(vabs(n_dot_v), alpha)};
+        s->standard.surfaces[v] = surface;
+
+        vfloat strength = surface_reduction(finish.roughness, alpha, gamma);
+        if (material_map(material, MAP_OCCLUSION))
+            strength *= s->occlusion[v];
+        const vfloat grazing = saturate(2.0f - finish.roughness - finish.scattered);
+        f->color[v] = fma3(scale3(reflections ? reflections[v] : ambient, strength),
+                           mix3(finish.reflectance, same3(grazing), surface.view_weight),
+                           fma3(surface.diffuse_color, s->diffuse[v], f->color[v]));
         if (is_premultiplied(material))
-            s->opacity[v] = glass_opacity(s->opacity[v], scattered);
+            s->opacity[v] = glass_opacity(s->opacity[v], finish.scattered);
     }
 }
 
-static void add_reflections(Shading *restrict s) {
-    Fragments *f = &s->fragments;
-    const StandardScratch *surface = &s->standard;
-    const Scene *scene = s->lighting->scene;
-    vfloat3 environment[BATCH_VECTORS];
-    if (!sample_reflections(scene, &s->plan->indirect.reflections, f, surface->to_eye,
-                            surface->roughness, environment))
+/* The usual material gets a loop of its own, from which the compiler hoists most of the work. */
+INLINE void shade_base_as(Shading *s, const vfloat4 *texels, const vfloat3 *reflections,
+                          vfloat3 ambient) {
+    const Material *material = s->material;
+    const bool gamma = s->lighting->scene->gamma;
+    if (IS_ONE_FRAGMENT || gamma || texels || material->specular_workflow ||
+        is_premultiplied(material) || material_map(material, MAP_OCCLUSION)) {
+        shade_base(s, material, gamma, texels, reflections, ambient);
         return;
-    EACH_VECTOR (v, f) {
-        vfloat strength = surface_reduction(surface->roughness[v], ggx_alpha(surface->roughness[v]),
-                                            scene->gamma);
-        if (material_map(s->material, MAP_OCCLUSION))
-            strength *= s->occlusion[v];
-        vfloat3 fresnel =
-            mix3(surface->reflectance[v], same3(surface->grazing[v]), surface->view_weight[v]);
-        f->color[v] = fma3(scale3(environment[v], strength), fresnel, f->color[v]);
     }
+    const Material plain = {.metallic = material->metallic, .roughness = material->roughness};
+    shade_base(s, &plain, false, NULL, reflections, ambient);
+}
+
+static void sample_reflections(Shading *s, const vfloat4 *texels, vfloat3 *restrict out) {
+    const Fragments *f = &s->fragments;
+    vfloat *roughness = s->standard.roughness;
+    EACH_VECTOR (v, f) {
+        roughness[v] = surface_roughness(s->material, texels ? &texels[v] : NULL);
+        out[v] = mirror(s->standard.to_eye[v], f->normal[v]);
+    }
+    reflections_along(s->lighting->scene, &s->plan->indirect.reflections, f, roughness,
+                      vector_count(f), out);
 }
 
 void standard_base_pass(Shading *s) {
-    set_up_surface(s);
-    if (s->plan->terms & TERM_REFLECTION)
-        add_reflections(s);
+    Fragments *f = &s->fragments;
+    const Scene *scene = s->lighting->scene;
+    EACH_VECTOR (v, f)
+        s->standard.to_eye[v] = toward_eye(f->viewpoint, f->position[v]);
+    const Sampler *map = material_map(s->material, MAP_METALLIC_ROUGHNESS);
+    vfloat4 texels[BATCH_VECTORS];
+    if (map)
+        sample_map(f, map, texels);
+    vfloat3 reflections[BATCH_VECTORS], ambient = same3(splat(0));
+    const bool reflects = s->plan->terms & TERM_REFLECTION;
+    const bool varies = reflects && !reflections_are_flat(scene, &s->plan->indirect.reflections);
+    if (varies)
+        sample_reflections(s, map ? texels : NULL, reflections);
+    else if (reflects)
+        ambient = splat3(scene->ambient);
+    shade_base_as(s, map ? texels : NULL, varies ? reflections : NULL, ambient);
+
     if (!shows_lobe(s, LOBE_DIFFUSE))
-        fill3(&s->fragments, s->standard.diffuse_color, same3(splat(0)));
+        EACH_VECTOR (v, f)
+            s->standard.surfaces[v].diffuse_color = same3(splat(0));
     if (!shows_lobe(s, LOBE_SPECULAR)) /* a black reflectance has no highlight */
-        fill3(&s->fragments, s->standard.reflectance, same3(splat(0)));
+        EACH_VECTOR (v, f)
+            s->standard.surfaces[v].reflectance = same3(splat(0));
 }
 
-/* Each loop of add_light hands the next a few numbers, for each vector that the light reaches. */
+/* All that the BRDF needs of a light. The halfway vector is l + v, and is never normalised. */
 typedef struct {
-    vfloat n_dot_l, attenuation;
-    vfloat normal_part, square; /* of the halfway vector, before it is normalised */
-} Directions;
+    vfloat n_dot_l, h_dot_h;
+    vfloat irradiance; /* n.l times the attenuation */
+} Arrival;
 
-typedef struct {
-    vfloat n_dot_h, l_dot_h;
-} HalfAngles;
-
-typedef struct {
-    vfloat diffuse, specular;
-} Strengths;
-
-INLINE VectorSet find_directions(const Shading *s, PixelLight light, Directions *restrict out) {
+INLINE void find_arrivals(const Shading *s, PixelLight light, Arrival *restrict out) {
     const Fragments *f = &s->fragments;
     vfloat inverse_distances[BATCH_VECTORS];
     find_inverse_distances(&light, f->position, vector_count(f), inverse_distances);
-    VectorSet reached = 0;
     EACH_VECTOR (v, f) {
-        Incident in = incident_from(&light, f->position, v,
-                                    light.is_directional ? splat(1) : inverse_distances[v]);
-        vfloat n_dot_l = positive_part(dot(f->normal[v], in.offset) * in.inverse_distance);
-        vfloat3 halfway = mad3(in.offset, in.inverse_distance, s->standard.to_eye[v]);
-        out[v] = (Directions){n_dot_l, in.attenuation, dot(f->normal[v], halfway),
-                              dot(halfway, halfway)};
-        reached |= (VectorSet)any(less(splat(0), n_dot_l) & less(splat(0), in.attenuation)) << v;
+        const Incident in = incident_from(&light, f->position, v,
+                                          light.is_directional ? splat(1) : inverse_distances[v]);
+        const vfloat height = positive_part(dot(f->normal[v], in.offset));
+        const vfloat3 halfway = mad3(in.offset, in.inverse_distance, s->standard.to_eye[v]);
+        out[v] = (Arrival){height * in.inverse_distance, dot(halfway, halfway),
+                           height * in.per_distance};
     }
-    return reached;
 }
 
 /* The usual kinds of light get loops of their own. */
-INLINE VectorSet find_directions_as(const Shading *s, const PixelLight *light, Directions *out) {
+INLINE void find_arrivals_as(const Shading *s, const PixelLight *light, Arrival *out) {
     const bool is_plain = !IS_ONE_FRAGMENT && !has_masks(light);
     if (is_plain && light->is_directional)
-        return find_directions(s, plain_light(light, true, FALLOFF_LINEAR), out);
-    if (is_plain && light->falloff == FALLOFF_LINEAR)
-        return find_directions(s, plain_light(light, false, FALLOFF_LINEAR), out);
-    return find_directions(s, *light, out);
+        find_arrivals(s, plain_light(light, true, FALLOFF_LINEAR), out);
+    else if (is_plain && light->falloff == FALLOFF_LINEAR)
+        find_arrivals(s, plain_light(light, false, FALLOFF_LINEAR), out);
+    else
+        find_arrivals(s, *light, out);
 }
 
-INLINE HalfAngles half_angles(const Directions *d) {
-    const vfloat inverse_length = inverse_sqrt(vmax(d->square, splat(0.001f)));
-    /* For unit l and v, l.(l + v) is half of |l + v|^2. */
-    return (HalfAngles){saturate(d->normal_part * inverse_length),
-                        0.5f * d->square * inverse_length};
-}
-
-INLINE Strengths strengths(const StandardScratch *surface, int v, const Directions *d, HalfAngles h,
-                           bool gamma) {
-    const vfloat diffuse =
-        disney_diffuse(d->n_dot_l, surface->view_weight[v], h.l_dot_h, surface->roughness[v]);
-    vfloat specular = ggx_specular(&surface->microfacets[v], d->n_dot_l, h.n_dot_h);
-    if (gamma)
-        specular = vsqrt(vmax(specular, splat(1e-4f)));
-    return (Strengths){diffuse * d->attenuation, specular * (d->n_dot_l * d->attenuation)};
-}
-
-INLINE vfloat3 reflected_light(const StandardScratch *surface, int v, Strengths of, vfloat l_dot_h,
+INLINE vfloat3 reflected_light(const StandardSurface *surface, const Arrival *light, bool gamma,
                                bool may_be_black) {
-    const vfloat3 reflectance = surface->reflectance[v];
+    const vfloat n_dot_h = positive_part(light->n_dot_l + surface->n_dot_v);
+    vfloat specular = ggx_specular(&surface->microfacets, light->n_dot_l, n_dot_h,
+                                   vmax(light->h_dot_h, splat(0.001f)));
+    specular = light->irradiance * (gamma ? vsqrt(vmax(specular, splat(1e-4f))) : specular);
+    const vfloat3 reflectance = surface->reflectance;
     if (may_be_black) /* Unity gives a black metal no highlight, even at grazing angles */
-        of.specular = choose(equal(dot(reflectance, reflectance), splat(0)), splat(0), of.specular);
-    const vfloat white = of.specular * schlick_weight(l_dot_h);
-    return mad3(surface->diffuse_color[v], of.diffuse,
-                mad3(reflectance, of.specular - white, same3(white)));
+        specular = choose(equal(dot(reflectance, reflectance), splat(0)), splat(0), specular);
+
+    /* The cosine between l and the halfway vector is half of that vector's length. */
+    const vfloat white = specular * schlick_weight(0.5f * vsqrt(light->h_dot_h));
+    const vfloat grazing_gain = vfma(light->h_dot_h, surface->half_roughness, splat(-0.5f));
+    const vfloat diffuse =
+        light->irradiance * disney_scattering(light->n_dot_l, surface->view_weight, grazing_gain);
+    return mad3(surface->diffuse_color, diffuse, mad3(reflectance, specular - white, same3(white)));
+}
+
+INLINE void add_reflected(Shading *restrict s, const PixelLight *light, const Arrival *arrivals,
+                          bool gamma, bool may_be_black, bool has_cookie) {
+    Fragments *f = &s->fragments;
+    const vfloat3 color = splat3(light->color);
+    EACH_VECTOR (v, f) {
+        if (!any(less(splat(0), arrivals[v].irradiance)))
+            continue;
+        const vfloat3 tint = has_cookie ? mul3(color, xyz(light->masks->cookie[v])) : color;
+        f->color[v] =
+            fma3(tint, reflected_light(&s->standard.surfaces[v], &arrivals[v], gamma, may_be_black),
+                 f->color[v]);
+    }
 }
 
 void standard_add_light(Shading *restrict s, const PixelLight *light) {
-    Directions directions[BATCH_VECTORS];
-    const VectorSet reached = find_directions_as(s, light, directions);
-    HalfAngles angles[BATCH_VECTORS];
-    EACH_VECTOR_IN (v, reached)
-        angles[v] = half_angles(&directions[v]);
-    const bool gamma = s->lighting->scene->gamma, may_be_black = s->material->metallic == 1 ||
-                                                                 s->material->specular_workflow ||
-                                                                 !shows_lobe(s, LOBE_SPECULAR);
-    Strengths lobes[BATCH_VECTORS];
-    EACH_VECTOR_IN (v, reached)
-        lobes[v] = strengths(&s->standard, v, &directions[v], angles[v], gamma);
-    const vfloat3 color = splat3(light->color);
-    const vfloat4 *cookie = light->masks->cookie;
-    const bool has_cookie = light->has_cookie;
-    EACH_VECTOR_IN (v, reached) {
-        vfloat3 sum = reflected_light(&s->standard, v, lobes[v], angles[v].l_dot_h, may_be_black);
-        s->fragments.color[v] =
-            fma3(has_cookie ? mul3(color, xyz(cookie[v])) : color, sum, s->fragments.color[v]);
-    }
+    Arrival arrivals[BATCH_VECTORS];
+    find_arrivals_as(s, light, arrivals);
+    const bool gamma = s->lighting->scene->gamma;
+    const bool may_be_black = s->material->metallic == 1 || s->material->specular_workflow ||
+                              !shows_lobe(s, LOBE_SPECULAR);
+    if (!IS_ONE_FRAGMENT && !gamma && !may_be_black && !light->has_cookie)
+        add_reflected(s, light, arrivals, false, false, false);
+    else
+        add_reflected(s, light, arrivals, gamma, may_be_black, light->has_cookie);
 }

@@ -68,22 +68,49 @@ INLINE vfloat2 pick2(const Fragments *f, FacetColumn columns[2], int v) {
     return (vfloat2){pick(f, columns[0], v), pick(f, columns[1], v)};
 }
 
-static void interpolate_uv_at(Fragments *f, int uv_set, const vfloat2 *barycentrics) {
+/* What the quotient rule needs of a facet, for a step of one pixel. */
+typedef struct {
+    vfloat2 uv; /* the change in uv times the slant */
+    vfloat slant;
+} UvStep;
+
+INLINE UvStep pick_uv_step(Fragments *f, int v, int axis, vfloat2 edge_1, vfloat2 edge_2) {
+    const vfloat3 step = pick3(f, f->facets.shapes.pixel_steps[axis], v);
+    return (UvStep){uv_from((vfloat2){0}, edge_1, edge_2, (vfloat2){step.x, step.y}), step.z};
+}
+
+/* `offset` is from the facet's first corner. */
+INLINE vfloat2 uv_derivative(const UvStep *step, vfloat2 offset, vfloat per_slant) {
+    return (vfloat2){vfma(-offset.u, step->slant, step->uv.u) * per_slant,
+                     vfma(-offset.v, step->slant, step->uv.v) * per_slant};
+}
+
+static void interpolate_uv_at(Fragments *restrict f, int uv_set, const vfloat2 *barycentrics) {
     assert(uv_set == 0 || uv_set == 1);
     const float *rows = f->mesh->attributes[ATTRIBUTE_UV + uv_set];
-    const vfloat2 zero = {0};
-    vfloat2 first = zero, edge_1 = zero, edge_2 = zero;
+    const bool has_derivatives = f->has_derivatives;
+    if (!rows || !has_derivatives)
+        EACH_VECTOR (v, f)
+            f->uv[v] = (vfloat2){0}, f->uv_derivatives[v] = (Derivatives){0};
+    if (!rows)
+        return;
     Gradients g;
-    if (rows)
-        gather_gradients(f, rows, 2, &g);
-    EACH_VECTOR (v, f) {
-        if (rows && has_new_faces(f, v))
-            first = pick2(f, g.first, v), edge_1 = pick2(f, g.edge_1, v),
-            edge_2 = pick2(f, g.edge_2, v);
-        f->uv[v] = uv_from(first, edge_1, edge_2, barycentrics[v]);
-        f->uv_derivatives[v] =
-            (Derivatives){uv_from(zero, edge_1, edge_2, f->barycentric_derivatives[v].ddx),
-                          uv_from(zero, edge_1, edge_2, f->barycentric_derivatives[v].ddy)};
+    gather_gradients(f, rows, 2, &g);
+    for (int v = 0, vectors = vector_count(f); v < vectors;) {
+        const vfloat2 first = pick2(f, g.first, v), edge_1 = pick2(f, g.edge_1, v),
+                      edge_2 = pick2(f, g.edge_2, v);
+        UvStep right = {0}, down = {0};
+        if (has_derivatives)
+            right = pick_uv_step(f, v, 0, edge_1, edge_2),
+            down = pick_uv_step(f, v, 1, edge_1, edge_2);
+        const int end = end_of_run(f, v);
+        do {
+            const vfloat2 uv = f->uv[v] = uv_from(first, edge_1, edge_2, barycentrics[v]);
+            const vfloat2 offset = {uv.u - first.u, uv.v - first.v};
+            if (has_derivatives)
+                f->uv_derivatives[v] = (Derivatives){uv_derivative(&right, offset, f->per_slant[v]),
+                                                     uv_derivative(&down, offset, f->per_slant[v])};
+        } while (++v < end);
     }
 }
 

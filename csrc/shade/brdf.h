@@ -21,10 +21,10 @@ INLINE vfloat schlick_weight(vfloat cosine) {
     return square * square * m;
 }
 
-/* Burley, "Physically-based shading at Disney", 2012. Includes the factor n.l. */
-INLINE vfloat disney_diffuse(vfloat n_dot_l, vfloat view_weight, vfloat l_dot_h, vfloat roughness) {
-    vfloat grazing_gain = vfma(l_dot_h * l_dot_h, roughness + roughness, splat(-0.5f));
-    return n_dot_l * vfma(grazing_gain, schlick_weight(n_dot_l), splat(1)) *
+/* Burley, "Physically-based shading at Disney", 2012: how much a surface scatters, over Lambert.
+ * `grazing_gain` is 2 (l.h)^2 roughness - 1/2. */
+INLINE vfloat disney_scattering(vfloat n_dot_l, vfloat view_weight, vfloat grazing_gain) {
+    return vfma(grazing_gain, schlick_weight(n_dot_l), splat(1)) *
            vfma(grazing_gain, view_weight, splat(1));
 }
 
@@ -40,12 +40,14 @@ INLINE Microfacets microfacets(vfloat n_dot_v, vfloat alpha) {
                          vfma(n_dot_v, alpha, splat(1e-5f))};
 }
 
-/* Pi times GGX (Walter et al., 2007) times that visibility, over one division. The small constants
- * are Unity's, and keep it finite. */
-INLINE vfloat ggx_specular(const Microfacets *m, vfloat n_dot_l, vfloat n_dot_h) {
-    vfloat masking = vfma(n_dot_l, m->masking_slope, m->masking_floor);
-    vfloat spread = vfma(vfma(n_dot_h, m->alpha_2, -n_dot_h), n_dot_h, splat(1));
-    return m->alpha_2 / ((masking + masking) * vfma(spread, spread, splat(1e-7f)));
+/* Pi times GGX (Walter et al., 2007) times that visibility, over one division. The halfway vector
+ * may have any length, and `h_dot_h` is its square. The small constants are Unity's, and keep it
+ * finite. */
+INLINE vfloat ggx_specular(const Microfacets *m, vfloat n_dot_l, vfloat n_dot_h, vfloat h_dot_h) {
+    const vfloat masking = vfma(n_dot_l, m->masking_slope, m->masking_floor);
+    const vfloat spread = vfma(n_dot_h * n_dot_h, m->alpha_2 - 1.0f, h_dot_h);
+    const vfloat scale = h_dot_h * h_dot_h;
+    return m->alpha_2 * scale / ((masking + masking) * vfma(spread, spread, 1e-7f * scale));
 }
 
 /* The share of the environment that a rough surface still mirrors. */

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     FacetColumn to_u[3], to_v[3], inward[3], height, first[3];
     FacetColumn face_normal[3], side, level_depth;
+    FacetColumn pixel_steps[2][3]; /* ray_test_step, to the right and down */
 } ShapeColumns;
 
 typedef struct {

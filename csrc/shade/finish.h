@@ -10,30 +10,31 @@ typedef struct {
     vfloat roughness;
 } Finish;
 
+/* In each of these, `texel` is NULL if the material has no such map. */
+INLINE vfloat surface_roughness(const Material *material, const vfloat4 *texel) {
+    if (!texel)
+        return splat(material->roughness);
+    return saturate(material->specular_workflow ? scale_add(texel->w, material->roughness - 1, 1)
+                                                : material->roughness * texel->y);
+}
+
 INLINE Finish metallic_finish(const Material *material, const vfloat4 *texel, vfloat3 albedo,
                               bool gamma) {
     const float dielectric = dielectric_reflectance(gamma);
-    vfloat metallic = splat(material->metallic), roughness = splat(material->roughness);
-    if (texel) {
-        metallic = saturate(metallic * texel->z);
-        roughness = saturate(roughness * texel->y);
-    }
+    const vfloat metallic =
+        texel ? saturate(material->metallic * texel->z) : splat(material->metallic);
     return (Finish){mix3(same3(splat(dielectric)), albedo, metallic),
-                    (1 - dielectric) * (1.0f - metallic), roughness};
+                    (1 - dielectric) * (1.0f - metallic), surface_roughness(material, texel)};
 }
 
 INLINE Finish specular_finish(const Material *material, const vfloat4 *texel) {
     vfloat3 reflectance = splat3(material->specular_color);
-    vfloat roughness = splat(material->roughness);
-    if (texel) {
+    if (texel)
         reflectance = mul3(reflectance, xyz(*texel));
-        roughness = saturate(scale_add(texel->w, material->roughness - 1, 1));
-    }
     vfloat strongest = vmax(reflectance.x, vmax(reflectance.y, reflectance.z));
-    return (Finish){reflectance, saturate(1.0f - strongest), roughness};
+    return (Finish){reflectance, saturate(1.0f - strongest), surface_roughness(material, texel)};
 }
 
-/* `texel` is NULL if the material has no such map. */
 INLINE Finish surface_finish(const Material *material, const vfloat4 *texel, vfloat3 albedo,
                              bool gamma) {
     return material->specular_workflow ? specular_finish(material, texel)

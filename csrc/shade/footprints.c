@@ -37,15 +37,12 @@ INLINE Footprint find_footprint(Level level, vfloat2 uv, bool nearest, bool is_f
     vfloat x = nearest ? vmin(vfloor(uv.u * width) + 1.0f, width) : vfma(uv.u, width, splat(0.5f));
     vfloat y =
         nearest ? vmin(vfloor(uv.v * height) + 1.0f, height) : vfma(uv.v, height, splat(0.5f));
-    Footprint at;
-    at.x = to_int(x * (float)WHOLE);
-    at.y = to_int(y * (float)WHOLE);
+    const vint column = to_int(x * (float)WHOLE), row = to_int(y * (float)WHOLE);
     const uint32_t floats = is_float ? 4 : 2;
-    vuint stride = (vuint)to_int(width) + 2;
-    vuint texel = level.start + (vuint)at.y / WHOLE * stride + (vuint)at.x / WHOLE;
-    at.upper = (vint)(texel * floats);
-    at.lower = (vint)((texel + stride) * floats);
-    return at;
+    const vuint stride = (vuint)to_int(width) + 2;
+    const vuint texel = level.start + (vuint)row / WHOLE * stride + (vuint)column / WHOLE;
+    return (Footprint){(vint)(texel * floats), (vint)((texel + stride) * floats),
+                       in_both_halves(column), in_both_halves(row)};
 }
 
 /* Returns whether any is past the full-size level. */

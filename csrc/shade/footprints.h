@@ -8,11 +8,16 @@
 enum { FRACTION_BITS = 16, WHOLE = 1 << FRACTION_BITS };
 _Static_assert((MAX_TEXTURE_SIZE + 1LL) * WHOLE < INT32_MAX, "texture positions overflow");
 
-/* Four neighbouring texels, and a position whose fraction lies between them. */
+/* Four neighbouring texels, and the fractions of the way from the first to the others. */
 typedef struct {
-    vint upper, lower; /* the offsets of the two on the left */
-    vint x, y;
+    vint upper, lower;  /* the offsets of the two on the left */
+    vuint across, down; /* as in_both_halves gives them */
 } Footprint;
+
+/* The fractional part of a position, twice, since a lane holds two channels of a texel. */
+INLINE vuint in_both_halves(vint position) {
+    return (vuint)position % WHOLE | (vuint)position << FRACTION_BITS;
+}
 
 typedef struct {
     const Sampler *sampler; /* that they were found for */

@@ -56,7 +56,8 @@ typedef struct {
     vfloat3 corner_positions;
 
     vfloat2 barycentrics[BATCH_VECTORS]; /* of corners 1 and 2 */
-    Derivatives barycentric_derivatives[BATCH_VECTORS];
+    bool has_derivatives;                /* which follow from `per_slant`; else they are zero */
+    vfloat per_slant[BATCH_VECTORS];
     vfloat3 face_normal[BATCH_VECTORS]; /* of unit length, on the side that is seen */
     vfloat side[BATCH_VECTORS];         /* 1 for the front, -1 for the back */
     vfloat depth[BATCH_VECTORS];

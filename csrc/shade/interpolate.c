@@ -51,6 +51,11 @@ INLINE void set_up_shapes(Fragments *restrict f, bool orthographic, uint32_t nee
             put3(columns->first, k, t.first);
         if (needs & NEED_FACE_NORMAL)
             put3(columns->face_normal, k, normal_toward_eye(&t));
+        if (needs & NEED_DERIVATIVES) {
+            const Viewpoint *view = f->viewpoint;
+            put3(columns->pixel_steps[0], k, ray_test_step(&t, view->ray_per_x, orthographic));
+            put3(columns->pixel_steps[1], k, ray_test_step(&t, view->ray_per_y, orthographic));
+        }
         if (needs & NEED_SIDE)
             columns->side[k] = side_seen(f->object, &t);
         if (needs & NEED_DEPTH)
@@ -92,11 +97,7 @@ INLINE vmask meet_rays(Fragments *restrict f, const Viewpoint *viewpoint, const 
     if (needs & NEED_DEPTH)
         f->depth[v] = hit.depth;
     if (needs & NEED_DERIVATIVES)
-        f->barycentric_derivatives[v] =
-            (Derivatives){barycentric_derivative(t, hit.barycentrics, hit.per_slant,
-                                                 viewpoint->ray_per_x, orthographic),
-                          barycentric_derivative(t, hit.barycentrics, hit.per_slant,
-                                                 viewpoint->ray_per_y, orthographic)};
+        f->per_slant[v] = hit.per_slant;
     return is_on_triangle(&hit, f->slack, orthographic);
 }
 
@@ -144,15 +145,22 @@ void interpolate_beside(Fragments *f, const vfloat2 *steps, vfloat2 *out) {
 
 INLINE void copy_face_values(Fragments *restrict f, uint32_t needs) {
     ShapeColumns *columns = &f->facets.shapes;
-    for (int v = 0, first = 0; v < vector_count(f); v++) {
-        first = has_new_faces(f, v) ? v : first;
-        if (needs & NEED_FACE_NORMAL)
-            f->face_normal[v] = pick3(f, columns->face_normal, first);
-        if (needs & NEED_SIDE)
-            f->side[v] = pick(f, columns->side, first);
+    for (int first = 0, end; first < vector_count(f); first = end) {
+        end = end_of_run(f, first);
+        if (needs & NEED_FACE_NORMAL) {
+            const vfloat3 normal = pick3(f, columns->face_normal, first);
+            for (int v = first; v < end; v++)
+                f->face_normal[v] = normal;
+        }
+        if (needs & NEED_SIDE) {
+            const vfloat side = pick(f, columns->side, first);
+            for (int v = first; v < end; v++)
+                f->side[v] = side;
+        }
         if (needs & NEED_DEPTH) {
-            vfloat exact = pick(f, columns->level_depth, first);
-            f->depth[v] = choose(equal(exact, exact), exact, f->depth[v]);
+            const vfloat exact = pick(f, columns->level_depth, first);
+            for (int v = first; v < end; v++)
+                f->depth[v] = choose(equal(exact, exact), exact, f->depth[v]);
         }
     }
 }
@@ -256,6 +264,7 @@ INLINE void interpolate_normals(Fragments *restrict f) {
 
 /* Short loops, one after another, let the processor overlap far more than one long loop would. */
 void interpolate_geometry(Fragments *f, uint32_t needs) {
+    f->has_derivatives = needs & NEED_DERIVATIVES && !mesh_has_strokes(f->mesh);
     if (mesh_has_strokes(f->mesh)) {
         locate_on_strokes(f, needs);
         return;

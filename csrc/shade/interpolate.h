@@ -23,8 +23,7 @@ int interpolate_tangents(const Fragments *f, vfloat4 *out) PER_ISA(interpolate_t
 void interpolate_colors(const Fragments *f, const float *colors, vfloat4 *out)
     PER_ISA(interpolate_colors);
 
-/* Fills `uv` and `uv_derivatives`, unless they hold this set already. Needs the barycentrics'
- * derivatives. */
+/* Fills `uv` and `uv_derivatives`, unless they hold this set already. */
 void interpolate_uv(Fragments *f, int uv_set) PER_ISA(interpolate_uv);
 /* The same at the anchors, if there are any. */
 void interpolate_anchored_uv(Fragments *f, int uv_set) PER_ISA(interpolate_anchored_uv);

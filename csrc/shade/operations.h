@@ -7,7 +7,9 @@
 
 INLINE vfloat truth(vmask mask) { return choose(mask, splat(1), splat(0)); }
 
-INLINE vfloat unless_negative(vfloat v) { return choose(less_equal(v, splat(0)), splat(0), v); }
+/* Unlike positive_part, this passes NaN on. */
+INLINE vfloat unless_negative(vfloat v) { return vmax(splat(0), v); }
+
 INLINE vfloat sum_of_products(const vfloat x[6]) {
     return vfma(x[0], x[1], vfma(x[2], x[3], x[4] * x[5]));
 }
@@ -79,9 +81,11 @@ INLINE bool suits_squaring(vfloat exponent) {
                is_whole(exponent));
 }
 
-/* Bases that are smaller count as zero, since denormals are slow. */
+/* Bases that are smaller count as zero, since denormals are slow. A float's bits are nearly its
+ * logarithm, so this is just above the root of 2^LEAST_EXPONENT. */
 INLINE vfloat negligible_base(uint32_t exponent) {
-    return vexp2(splat(LEAST_EXPONENT / (float)exponent));
+    const uint32_t below_one = (uint32_t)-LEAST_EXPONENT << 23;
+    return as_float(as_int(splat(1)) - (int32_t)(below_one / exponent));
 }
 
 /* Takes a few vectors at once, so that their multiplications overlap. It changes `x`. */
@@ -98,7 +102,12 @@ INLINE void raise_by_squaring(vfloat *x, int count, uint32_t exponent, vfloat ne
 
 INLINE vfloat specular_term(const vfloat x[6]) {
     const Microfacets m = microfacets(x[1], x[3]);
-    return ggx_specular(&m, x[0], x[2]);
+    return ggx_specular(&m, x[0], x[2], splat(1));
+}
+
+INLINE vfloat diffuse_term(const vfloat x[6]) {
+    const vfloat grazing_gain = vfma(x[2] * x[2], x[3] + x[3], splat(-0.5f));
+    return x[0] * disney_scattering(x[0], schlick_weight(x[1]), grazing_gain);
 }
 
 INLINE vfloat evaluate(Operation operation, const vfloat x[6]) {
@@ -139,7 +148,7 @@ INLINE vfloat evaluate(Operation operation, const vfloat x[6]) {
     case OP_SATURATE:          return saturate(x[0]);
     case OP_TRUNC:             return truncated(x[0]);
     case OP_FRACTION:          return x[0] - vfloor(x[0]);
-    case OP_DISNEY_DIFFUSE:    return disney_diffuse(x[0], schlick_weight(x[1]), x[2], x[3]);
+    case OP_DISNEY_DIFFUSE:    return diffuse_term(x);
     case OP_GGX_SPECULAR:      return specular_term(x);
     default:                   return uint_as_float(evaluate_integer(operation, x));
     }

@@ -106,10 +106,10 @@ INLINE vfloat2 clamp_barycentrics(vfloat2 barycentrics) {
     return (vfloat2){inside.u / total, inside.v / total};
 }
 
-INLINE vfloat2 barycentric_derivative(const RayTest *t, vfloat2 barycentrics, vfloat per_slant,
-                                      const float ray_step[3], bool orthographic) {
-    vfloat3 step = splat3(ray_step);
-    vfloat slant_step = orthographic ? splat(0) : dot(t->inward, step);
-    return (vfloat2){vfma(-barycentrics.u, slant_step, dot(step, t->to_u)) * per_slant,
-                     vfma(-barycentrics.v, slant_step, dot(step, t->to_v)) * per_slant};
+/* How a step between rays changes their products with to_u, to_v and inward. A barycentric weight
+ * is the ratio of one of the first two to the last, the slant. */
+INLINE vfloat3 ray_test_step(const RayTest *t, const float ray_step[3], bool orthographic) {
+    const vfloat3 step = splat3(ray_step);
+    return (vfloat3){dot(t->to_u, step), dot(t->to_v, step),
+                     orthographic ? splat(0) : dot(t->inward, step)};
 }

@@ -9,13 +9,10 @@ INLINE vfloat mix_packed(vfloat a, vfloat b, vuint share) {
                          scale_halves(as_uint(b), share));
 }
 
-/* By the fractional part of `position`. */
-INLINE vfloat4 mix_texels(vfloat4 a, vfloat4 b, vint position, bool is_float) {
-    vuint fraction = (vuint)position % WHOLE, in_both_halves = fraction | (vuint)position << 16;
+INLINE vfloat4 mix_texels(vfloat4 a, vfloat4 b, vuint share, bool is_float) {
     if (!is_float)
-        return (vfloat4){mix_packed(a.x, b.x, in_both_halves),
-                         mix_packed(a.y, b.y, in_both_halves)};
-    vfloat t = to_float((vint)fraction) * (1.0f / WHOLE);
+        return (vfloat4){mix_packed(a.x, b.x, share), mix_packed(a.y, b.y, share)};
+    vfloat t = to_float((vint)(share % WHOLE)) * (1.0f / WHOLE);
     return (vfloat4){mix(a.x, b.x, t), mix(a.y, b.y, t), mix(a.z, b.z, t), mix(a.w, b.w, t)};
 }
 
@@ -26,18 +23,18 @@ INLINE vfloat4 unpack_texels(vfloat4 packed) {
                      to_float((vint)(high & 0xFFFF)) * scale, to_float((vint)(high >> 16)) * scale};
 }
 
-INLINE vfloat4 filter_row(const float *texels, const vint *offsets, vint x, bool is_float) {
+INLINE vfloat4 filter_row(const float *texels, const vint *offsets, vuint across, bool is_float) {
     vfloat4 left = gather4(texels, offsets, 1);
     return mix_texels(left, is_float ? gather4(texels + 4, offsets, 1) : (vfloat4){left.z, left.w},
-                      x, is_float);
+                      across, is_float);
 }
 
 INLINE vfloat4 filter_texels(const float *texels, const Footprint *at, bool nearest,
                              bool is_float) {
-    vfloat4 upper = filter_row(texels, &at->upper, at->x, is_float);
+    vfloat4 upper = filter_row(texels, &at->upper, at->across, is_float);
     return nearest ? upper
-                   : mix_texels(upper, filter_row(texels, &at->lower, at->x, is_float), at->y,
-                                is_float);
+                   : mix_texels(upper, filter_row(texels, &at->lower, at->across, is_float),
+                                at->down, is_float);
 }
 
 INLINE void filter_as(const float *texels, const Footprints *at, int count, bool nearest,
@@ -46,7 +43,7 @@ INLINE void filter_as(const float *texels, const Footprints *at, int count, bool
         vfloat4 color = filter_texels(texels, &at->finer[v], nearest, is_float);
         if (!nearest && at->between_levels >> v & 1)
             color = mix_texels(color, filter_texels(texels, &at->coarser[v], false, is_float),
-                               at->details[v], is_float);
+                               in_both_halves(at->details[v]), is_float);
         color = is_float ? color : unpack_texels(color);
         out[v].x = color.x, out[v].y = color.y;
         if (channels > 2)

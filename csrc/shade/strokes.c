@@ -91,7 +91,6 @@ INLINE void find_facing(Fragments *f, LineColumns *columns) {
 
 void locate_on_strokes(Fragments *f, uint32_t needs) {
     const Viewpoint *viewpoint = f->viewpoint;
-    const vfloat2 zero = {splat(0), splat(0)};
     LineColumns columns;
     Line line = {0};
     find_facets(f);
@@ -111,8 +110,6 @@ void locate_on_strokes(Fragments *f, uint32_t needs) {
         f->position[v] = mad3(line.run, along, line.start);
         if (needs & NEED_DEPTH)
             f->depth[v] = dot(splat3(viewpoint->depth_row), f->position[v]);
-        if (needs & NEED_DERIVATIVES)
-            f->barycentric_derivatives[v] = (Derivatives){zero, zero};
         if (USES(FEATURE_MULTISAMPLING) && f->has_anchors)
             f->anchor_position[v] = f->position[v], f->anchor_barycentrics[v] = f->barycentrics[v];
     }

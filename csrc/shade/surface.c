@@ -12,39 +12,36 @@ uint32_t surface_needs(const Object *object) {
            (material->maps[MAP_NORMAL].texture ? NEED_NORMAL | NEED_SIDE : 0);
 }
 
-static void tint_albedo(Fragments *f, const vfloat4 *tints) {
-    const vfloat4 same = f->albedo[0];
-    EACH_VECTOR (v, f) {
-        vfloat4 a = f->albedo_mask ? f->albedo[v] : same, b = tints[v];
-        f->albedo[v] = (vfloat4){a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w};
-    }
-    f->albedo_mask = ~0;
+INLINE vfloat4 tinted(vfloat4 a, vfloat4 b) {
+    return (vfloat4){a.x * b.x, a.y * b.y, a.z * b.z, a.w * b.w};
 }
 
 void surface_albedo(Fragments *f) {
     const Material *material = f->object->material;
-    const float *color = material->color, *vertex_colors = f->mesh->attributes[ATTRIBUTE_COLOR];
-    f->albedo_mask = 0;
-    f->albedo[0] =
-        (vfloat4){splat(color[0]), splat(color[1]), splat(color[2]), splat(material->alpha)};
-    vfloat4 tints[BATCH_VECTORS];
+    const float *rgb = material->color, *vertex_colors = f->mesh->attributes[ATTRIBUTE_COLOR];
+    const vfloat4 color = {splat(rgb[0]), splat(rgb[1]), splat(rgb[2]), splat(material->alpha)};
     const Sampler *map = material_map(material, MAP_COLOR);
+    f->albedo_mask = 0;
+    f->albedo[0] = color;
     if (map) {
-        sample_map(f, map, tints);
-        tint_albedo(f, tints);
+        sample_map(f, map, f->albedo);
+        f->albedo_mask = ~0;
+        if (rgb[0] != 1 || rgb[1] != 1 || rgb[2] != 1 || material->alpha != 1)
+            EACH_VECTOR (v, f)
+                f->albedo[v] = tinted(color, f->albedo[v]);
     }
     if (USES(FEATURE_TEXTURES) && vertex_colors) {
+        vfloat4 tints[BATCH_VECTORS];
         interpolate_colors(f, vertex_colors, tints);
-        tint_albedo(f, tints);
+        EACH_VECTOR (v, f)
+            f->albedo[v] = tinted(map ? f->albedo[v] : color, tints[v]);
+        f->albedo_mask = ~0;
     }
 }
 
 void surface_cutout_alpha(Fragments *f, bool is_shadow) {
-    interpolate_geometry(f, is_shadow ? 0 : surface_needs(f->object) & NEED_DERIVATIVES);
     /* A mipmap's mean alpha would erase a whole trellis. The shadow's own filter averages it. */
-    const vfloat2 zero = {splat(0), splat(0)};
-    for (int v = 0; is_shadow && v < vector_count(f); v++)
-        f->barycentric_derivatives[v] = (Derivatives){zero, zero};
+    interpolate_geometry(f, is_shadow ? 0 : surface_needs(f->object) & NEED_DERIVATIVES);
     surface_albedo(f);
 }
 
