@@ -57,9 +57,9 @@ def unwrapped_mesh(arrays: Arrays, index: int, item: Object) -> Mesh:
     vertex_at[corners[is_known]] = mesh.faces[is_known]
     marked = vertex_at[:: count // _FORMAT_1_LANDMARKS + 1]
     now = map_points(item.transform, mesh.vertices)
-    if faces.size != count or not _same_place(
-        arrays[f"lightmap/{index}/landmarks"][marked >= 0], now[marked[marked >= 0]], now
-    ):
+    landmarks, is_marked = arrays[f"lightmap/{index}/landmarks"], marked >= 0
+    places = now[marked][is_marked]
+    if faces.size != count or not _same_place(landmarks[is_marked], places, now):
         raise _changed(index, item)
     # A face and its reversed copy share their texels, but not their vertices.
     pairs = faces.take(corners).astype(np.int64) * len(now) + mesh.faces

@@ -200,7 +200,7 @@ def _checked(
     return target
 
 
-def _color_dtype(dtype: DTypeLike | None) -> Any:
+def _color_dtype(dtype: Any) -> Any:
     if dtype is None:
         return np.uint8
     if np.dtype(dtype) not in (np.uint8, np.float32):

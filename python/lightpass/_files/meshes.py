@@ -50,7 +50,8 @@ def build_mesh(
     mesh = Mesh(points, places.reshape(-1, 3), **arrays)
     if recut is not None and recut[chosen].any():
         slots = np.arange(len(places)).reshape(-1, 3)
-        mesh._set(_plain_cut=PlainCut(places[slots + recut[chosen]], slots))
+        moved = slots + recut[chosen]
+        mesh._set(_plain_cut=PlainCut(places[moved], slots))
     return mesh._following(bool(indices["normals"].max() >= given["normals"].first_computed))
 
 

@@ -101,7 +101,8 @@ def _disc(air: Atmosphere, rays: Array) -> Array:
     cosine = power(np.clip(dot(rays, np.array(air.toward_sun)), 0, 1), air.sun_convergence)
     spread = power(1 + g * g - 2 * g * cosine, 10 * float(power(air.sun_size, 0.65)))
     scale = 1.5 * (1 - g * g) / (2 + g * g)
-    return np.asarray(scale * (1 + cosine * cosine) / np.maximum(spread, 1e-4), np.float32)
+    phase = scale * (1 + cosine * cosine) / spread.clip(1e-4)
+    return np.asarray(phase, np.float32)
 
 
 def _coefficients(air: Atmosphere) -> tuple[Array, Array]:

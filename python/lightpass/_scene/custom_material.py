@@ -128,7 +128,7 @@ class CustomMaterial(LitMaterial):
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with some parameters, options or functions changed."""
-        arguments = self._arguments() | self._freed_factors(changes)
+        arguments: dict[str, Any] = self._arguments() | self._freed_factors(changes)
         if _is_function(changes.get("alpha")):
             changes["alpha_function"] = changes.pop("alpha")
         if not changes.keys().isdisjoint(SUBJECTS):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from ..._base.algebra import unit
 from ..._engine import outputs
 from ..._engine.tensors import is_on_a_gpu
 from ..._engine.threads import ThreadLimit
@@ -110,8 +111,7 @@ def _painted(shapes: NDArray[np.float64], colors: ArrayLike, alphas: ArrayLike) 
 
 def _strokes(lines: NDArray[np.float64], width: float, cap: float = 0) -> NDArray[np.float64]:
     """Return two triangles for each line, reaching `cap` past its ends."""
-    along = lines[:, 1] - lines[:, 0]
-    along /= np.maximum(np.sqrt(along[:, :1] * along[:, :1] + along[:, 1:] * along[:, 1:]), 1e-9)
+    along = unit(lines[:, 1] - lines[:, 0])
     start, end = lines[:, 0] - cap * along, lines[:, 1] + cap * along
     aside = along[:, ::-1] * (width / 2, -width / 2)
     corners = np.stack([start - aside, start + aside, end + aside, end - aside], axis=1)

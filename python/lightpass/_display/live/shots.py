@@ -49,7 +49,7 @@ _MAP_SIDE = 512
 _STRIPE_PERIOD = 12  # pixels, which the two tiers of a shared light divide between them
 _SHADES = np.linspace(0.45, 1, 32)
 _PALETTE = color_array("the palette", (*TIER_COLORS, CULLED_COLOR, "#20232a"))
-_SHADED_PALETTE = np.rint(_PALETTE[:, None] * _SHADES[:, None]).astype(np.uint8).reshape(-1, 3)
+_SHADED_PALETTE = np.array([c * shade for c in _PALETTE for shade in _SHADES]).round().astype("u1")
 _CULLED, _BACKGROUND = len(TIER_COLORS), len(TIER_COLORS) + 1
 
 

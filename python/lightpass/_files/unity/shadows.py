@@ -40,7 +40,7 @@ def _width(
         return _POINT_WIDTH
     texels = _map_size(scene, light["type"], settings, quality)
     if light["type"] == "spot":
-        return _SPOT_FILTER * 2 * half_tangent(float(light["angle"])) / texels
+        return _SPOT_FILTER * 2 * float(half_tangent(float(light["angle"]))) / texels
     cascades = integer(quality, "shadowCascades", 4)
     near, far = _cascade(scene, quality, cascades, distance)
     return (
