@@ -164,9 +164,10 @@ static void leave_vertices(Paths *paths) {
 
 /* Arriving at a hit. */
 
-static Vertex surface_vertex(Path path, const Facet *facet, float3 weights, float side) {
+static Vertex surface_vertex(const World *world, Path path, const Facet *facet, float3 weights,
+                             float side) {
     return (Vertex){.path = path,
-                    .departure = facet_departure(facet, weights, side),
+                    .departure = facet_departure(world, facet, weights, side),
                     .layers = 1u << facet->object->layer,
                     .is_shadowed = facet->object->receives_shadows};
 }
@@ -179,7 +180,9 @@ static void bounce_off(Paths *paths, const Ray *ray, const Facet *facet, float3 
         paths->sites[path.site].backs_seen += 1.0 / paths->settings.samples_per_site;
     if (facing == 0 || (facing < 0 && !facet->object->material->double_sided))
         return;
-    if (paths->world->emitter_count && (facing > 0 || emits_from_back(facet->object->material))) {
+    const bool glows =
+        paths->world->emitter_count && float3_dot(paint->emission, paint->emission) > 0;
+    if (glows && (facing > 0 || emits_from_back(facet->object->material))) {
         float aimed = emitter_density(paths->world, facet, ray->traveled, facing);
         deposit(paths, &path, path.weight * paint->emission * strategy_share(ray->density, aimed));
     }
@@ -193,7 +196,7 @@ static void bounce_off(Paths *paths, const Ray *ray, const Facet *facet, float3 
         path.weight /= survival;
     }
     paths->vertices[paths->vertex_count++] =
-        surface_vertex(path, facet, weights, copysignf(1, facing));
+        surface_vertex(paths->world, path, facet, weights, copysignf(1, facing));
 }
 
 static void pass_through(Paths *paths, Ray ray, const Facet *facet, float3 weights) {
@@ -274,8 +277,9 @@ bool paths_from_texels(Task *task, Paths *paths, uint32_t object, const TexelSit
             facet_of(paths->world, objects->first_triangle[object] + (int32_t)site.face);
         const float3 weights = {1 - site.u - site.v, site.u, site.v};
         if (facet.area > 0)
-            start_samples(paths, surface_vertex(first_path(paths, first, k, SITES_PER_TEXEL),
-                                                &facet, weights, site.is_on_back ? -1 : 1));
+            start_samples(paths,
+                          surface_vertex(paths->world, first_path(paths, first, k, SITES_PER_TEXEL),
+                                         &facet, weights, site.is_on_back ? -1 : 1));
     }
     leave_vertices(paths);
     return true;

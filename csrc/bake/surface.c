@@ -1,27 +1,23 @@
 #include "bake/surface.h"
 
-/* Of a corner's largest coordinate: about 30 units in the last place. */
-static const float CLEARANCE = 0x1p-18f;
 /* Vertex normals that stray from the facet's by less than this cosine describe a curved surface. */
 static const float CURVED_COSINE = 0.9f;
 
 Facet facet_of(const World *world, int32_t triangle) {
     const Objects *objects = world->scene->objects;
-    const uint32_t owner = world->owners[triangle];
-    Facet facet = {.object = &objects->items[owner]};
-    facet.indices =
-        facet.object->mesh->faces + 3 * (size_t)(triangle - objects->first_triangle[owner]);
-    for (int k = 0; k < 3; k++) {
-        float3 corner = facet.corners[k] =
-            float3_load(world->vertices[world->triangles[triangle][k]]);
-        float extent = MAX(float3_largest(corner), float3_largest(-corner));
-        facet.clearance = MAX(facet.clearance, CLEARANCE * extent);
-    }
-    float3 across =
-        float3_cross(facet.corners[1] - facet.corners[0], facet.corners[2] - facet.corners[0]);
-    facet.area = float3_length(across) / 2;
-    facet.normal = float3_unit(facet.object->is_mirrored ? -across : across);
-    return facet;
+    const TriangleFacts *facts = &world->facts[triangle];
+    const Object *object = &objects->items[facts->owner];
+    const size_t face = (size_t)(triangle - objects->first_triangle[facts->owner]);
+    const int32_t *vertices = world->triangles[triangle];
+    return (Facet){.object = object,
+                   .indices = object->mesh->faces + 3 * face,
+                   .vertices = vertices,
+                   .corners = {float3_load(world->vertices[vertices[0]]),
+                               float3_load(world->vertices[vertices[1]]),
+                               float3_load(world->vertices[vertices[2]])},
+                   .normal = float3_load(facts->normal),
+                   .area = facts->area,
+                   .clearance = facts->clearance};
 }
 
 float3 facet_point(const Facet *facet, float3 weights) {
@@ -100,23 +96,14 @@ Paint facet_paint(const Facet *facet, float3 weights) {
     return paint;
 }
 
-static float3 corner_normal(const Facet *facet, int corner) {
-    const float (*matrix)[4] = facet->object->normal_matrix;
-    float3 local = float3_load(facet->object->mesh->attributes[ATTRIBUTE_NORMAL] +
-                               3 * (size_t)facet->indices[corner]);
-    return float3_unit((float3){float3_dot(float3_load(matrix[0]), local),
-                                float3_dot(float3_load(matrix[1]), local),
-                                float3_dot(float3_load(matrix[2]), local)});
-}
-
 /* On a convex curve the origin is lifted toward the smooth surface, so that facets do not shadow
  * one another. Hanika 2021, "Hacking the Shadow Terminator". */
-Departure facet_departure(const Facet *facet, float3 weights, float side) {
+Departure facet_departure(const World *world, const Facet *facet, float3 weights, float side) {
     const float3 point = facet_point(facet, weights), flat = facet->normal * side;
     float3 smooth = {0};
     float lift = 0;
     for (int k = 0; k < 3; k++) {
-        float3 normal = corner_normal(facet, k) * side;
+        float3 normal = float3_load(world->normals[facet->vertices[k]]) * side;
         smooth += normal * weights[k];
         if (float3_dot(normal, flat) > CURVED_COSINE)
             lift += weights[k] * MAX(float3_dot(facet->corners[k] - point, normal), 0);

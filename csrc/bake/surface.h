@@ -5,11 +5,11 @@
 
 typedef struct {
     const Object *object;
-    const int32_t *indices; /* of its vertices in the object's mesh */
+    const int32_t *indices;  /* of its vertices in the object's mesh */
+    const int32_t *vertices; /* and in the world */
     float3 corners[3];
-    float3 normal; /* of unit length, on the front; zero if there is no area */
-    float area;
-    float clearance; /* a ray that starts this far off the plane cannot hit it by rounding */
+    float3 normal; /* as in TriangleFacts */
+    float area, clearance;
 } Facet;
 
 /* Bakes treat every surface as diffuse. */
@@ -29,4 +29,4 @@ float3 facet_point(const Facet *facet, float3 weights);
 float facet_intersect(const Facet *facet, float3 origin, float3 direction, float3 *weights);
 Paint facet_paint(const Facet *facet, float3 weights);
 /* `side` is 1 for the front and -1 for the back. */
-Departure facet_departure(const Facet *facet, float3 weights, float side);
+Departure facet_departure(const World *world, const Facet *facet, float3 weights, float side);

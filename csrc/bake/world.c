@@ -1,25 +1,48 @@
 #include "bake/world.h"
 
-#include "bake/surface.h"
+/* Of a corner's largest coordinate: about 30 units in the last place. */
+static const float CLEARANCE = 0x1p-18f;
+
+static void place_vertex(World *world, const Object *object, size_t vertex) {
+    const float *local = object->mesh->attributes[ATTRIBUTE_POSITION] + 3 * vertex;
+    const float3 normal = float3_load(object->mesh->attributes[ATTRIBUTE_NORMAL] + 3 * vertex);
+    double placed[3];
+    affine_apply(&object->world_from_object, (double[]){local[0], local[1], local[2]}, placed);
+    float3 turned = {0};
+    for (int k = 0; k < 3; k++) {
+        world->vertices[world->vertex_count][k] = (float)(placed[k] - world->origin[k]);
+        turned[k] = float3_dot(float3_load(object->normal_matrix[k]), normal);
+    }
+    float3_store(world->normals[world->vertex_count++], float3_unit(turned));
+}
+
+static TriangleFacts measure_triangle(const World *world, size_t triangle, uint32_t owner) {
+    TriangleFacts facts = {.owner = owner};
+    float3 corners[3];
+    for (int k = 0; k < 3; k++) {
+        corners[k] = float3_load(world->vertices[world->triangles[triangle][k]]);
+        float extent = MAX(float3_largest(corners[k]), float3_largest(-corners[k]));
+        facts.clearance = MAX(facts.clearance, CLEARANCE * extent);
+    }
+    const float3 across = float3_cross(corners[1] - corners[0], corners[2] - corners[0]);
+    const bool is_mirrored = world->scene->objects->items[owner].is_mirrored;
+    facts.area = float3_length(across) / 2;
+    float3_store(facts.normal, float3_unit(is_mirrored ? -across : across));
+    return facts;
+}
 
 static void place_object(World *world, uint32_t index) {
     const Objects *objects = world->scene->objects;
     const Object *object = &objects->items[index];
     const Mesh *mesh = object->mesh;
+    const int32_t first_vertex = (int32_t)world->vertex_count;
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        place_vertex(world, object, vertex);
     for (size_t face = 0; face < mesh->face_count; face++) {
         size_t triangle = objects->first_triangle[index] + face;
-        world->owners[triangle] = index;
         for (int k = 0; k < 3; k++)
-            world->triangles[triangle][k] =
-                (int32_t)world->vertex_count + mesh->faces[3 * face + k];
-    }
-    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        const float *local = mesh->attributes[ATTRIBUTE_POSITION] + 3 * vertex;
-        double placed[3];
-        affine_apply(&object->world_from_object, (double[]){local[0], local[1], local[2]}, placed);
-        for (int k = 0; k < 3; k++)
-            world->vertices[world->vertex_count][k] = (float)(placed[k] - world->origin[k]);
-        world->vertex_count++;
+            world->triangles[triangle][k] = first_vertex + mesh->faces[3 * face + k];
+        world->facts[triangle] = measure_triangle(world, triangle, index);
     }
 }
 
@@ -28,7 +51,7 @@ static void list_emitters(World *world, uint32_t index) {
     const double weight = emitter_weight(objects->items[index].material);
     for (int32_t triangle = objects->first_triangle[index];
          weight > 0 && triangle < objects->first_triangle[index + 1]; triangle++) {
-        double power = weight * facet_of(world, triangle).area;
+        double power = weight * world->facts[triangle].area;
         if (power > 0) {
             size_t k = world->emitter_count++;
             world->emitters[k] = triangle;
@@ -55,7 +78,8 @@ bool world_build(Task *task, Arena *arena, const Scene *scene, const Panorama *s
     }
     world->vertices = task_allocate(task, arena, sizeof *world->vertices * vertices);
     world->triangles = task_allocate(task, arena, sizeof *world->triangles * world->triangle_count);
-    world->owners = task_allocate(task, arena, sizeof *world->owners * world->triangle_count);
+    world->normals = task_allocate(task, arena, sizeof *world->normals * vertices);
+    world->facts = task_allocate(task, arena, sizeof *world->facts * world->triangle_count);
     world->emitters = task_allocate(task, arena, sizeof *world->emitters * emitters);
     world->emitter_totals = task_allocate(task, arena, sizeof(double) * (emitters + 1));
     if (task_stopped(task))

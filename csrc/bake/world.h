@@ -3,14 +3,22 @@
 
 #include "bake/sky.h"
 
+/* What every ray that meets a triangle would otherwise work out again. */
+typedef struct {
+    float normal[3]; /* of unit length, on the front; zero if there is no area */
+    float area;
+    float clearance; /* a ray that starts this far off the plane cannot hit it by rounding */
+    uint32_t owner;
+} TriangleFacts;
+
 typedef struct {
     const Scene *scene;
     /* Positions are measured from here, so that a scene far from the origin keeps its precision. */
     double origin[3];
     size_t vertex_count, triangle_count;
-    float (*vertices)[3];
+    float (*vertices)[3], (*normals)[3];
     int32_t (*triangles)[3]; /* numbered as the scene's objects number them */
-    uint32_t *owners;
+    TriangleFacts *facts;
 
     /* The triangles that give light. Each is weighted by its area times its emitter_weight. */
     int32_t *emitters;
