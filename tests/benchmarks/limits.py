@@ -175,6 +175,17 @@ def probe_grid():
     yield Figure("a light probe in a grid of 46 a side, against 16", large / small, "x", 1.5)
 
 
+def piled_points():
+    def seconds_each(count):
+        points = lp.Points(np.random.default_rng(0).uniform(-0.01, 0.01, (count, 3)))
+        mist = lp.Object(points, lp.UnlitMaterial(alpha=0.01))
+        scene = lp.Scene(mist, camera=lp.Camera.look_at((0.1, 0.1, 1)), width=256, height=256)
+        return timing.medians_in_turn([scene.render], 1)[0] / count
+
+    small, large = seconds_each(100_000), seconds_each(1_000_000)
+    yield Figure("a blended point in a pile of a million, against 100k", large / small, "x", 1.5)
+
+
 def baking():
     """This one needs the assets."""
     if "LIGHTPASS_ASSETS" in os.environ:
@@ -198,6 +209,7 @@ CHECKS = {
         threads,
         environment,
         probe_grid,
+        piled_points,
         baking,
     )
 }
