@@ -2,6 +2,7 @@
 #include "lights/reflections.h"
 #include "materials/models.h"
 #include "shade/finish.h"
+#include "shade/mirror_ray.h"
 #include "shade/sampling.h"
 
 /* `texels` may be NULL, and so may `reflections` if all of them are `ambient`. */
@@ -55,7 +56,7 @@ static void sample_reflections(Shading *s, const vfloat4 *texels, vfloat3 *restr
     vfloat *roughness = s->standard.roughness;
     EACH_VECTOR (v, f) {
         roughness[v] = surface_roughness(s->material, texels ? &texels[v] : NULL);
-        out[v] = mirror(s->standard.to_eye[v], f->normal[v]);
+        out[v] = mirror_ray(f, v, s->standard.to_eye[v]);
     }
     reflections_along(s->lighting->scene, &s->plan->indirect.reflections, f, roughness,
                       vector_count(f), out);

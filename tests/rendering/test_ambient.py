@@ -123,6 +123,14 @@ def test_a_mirror_ball_shows_the_environment_the_right_way_round(layout):
     assert frame["reflection"][seen] == pytest.approx(expected[seen], abs=8e-3)
 
 
+@pytest.mark.parametrize("samples", [2, 4, 8])
+def test_with_msaa_the_top_of_a_mirror_ball_shows_no_speck_of_the_ground(samples):
+    sky = lp.Environment(np.repeat(environments.directions(128)[..., 1:2] > 0, 3, axis=2) * 1.0)
+    ball = lp.Object(lp.shapes.sphere(1, 32), MIRROR)
+    scene = lp.Scene(ball, None, lp.Camera.look_at((0, 0.2, 4), fov=35), width=64, height=64)
+    assert floats(scene.replace(ambient=sky, background=1.0, samples=samples))[:24].min() > 0.95
+
+
 def test_rotation_turns_the_environment_as_it_would_an_object():
     turned = lp.Environment(COMPASS["cube"], rotation=90)
     came_from = lp.transform(rotation=(0, 90, 0))[:3, :3].T @ (0, 0, -1)
