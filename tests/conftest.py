@@ -8,9 +8,11 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def pytest_collection_finish():
+def pytest_collection_finish(session):
     """The libraries and the tests stay for good, so the collector need not walk them again."""
     gc.freeze()
+    # Hypothesis cannot see that a frozen object holds its generator.
+    session.config.addinivalue_line("filterwarnings", "ignore:It looks like `register_random`")
 
 
 def pytest_unconfigure():

@@ -8,6 +8,7 @@ from .inputs import dot, unit
 from .lighting import sh_basis
 
 CUBE_SIZE = 256
+_PIXELS_AT_ONCE = 256  # so that their weights stay in the cache
 
 
 def directions(width):
@@ -55,8 +56,12 @@ def radiance(environment, toward):
 def convolved(environment, toward, lobe):
     """Return means over every pixel, weighted by a function of the cosine to each direction."""
     pixels = directions(environment.image.shape[1]).reshape(-1, 3)
-    weights = lobe(toward @ pixels.T) * np.hypot(pixels[:, 0], pixels[:, 2])
-    return weights @ radiance(environment, pixels) / weights.sum(axis=-1, keepdims=True)
+    areas = np.hypot(pixels[:, :1], pixels[:, 2:])
+    terms = np.hstack([radiance(environment, pixels) * areas, areas])
+    pieces = range(0, len(pixels), _PIXELS_AT_ONCE)
+    blocks = (slice(first, first + _PIXELS_AT_ONCE) for first in pieces)
+    sums = sum(lobe(toward @ pixels[block].T) @ terms[block] for block in blocks)
+    return sums[..., :3] / sums[..., 3:]
 
 
 def diffuse_sh(environment):

@@ -5,6 +5,7 @@ import numpy as np
 from .inputs import dot, transformed
 
 _FACES_PER_LEAF = 16
+_RAYS_AT_ONCE = 1 << 16
 
 
 def camera_rays(view, offset=(0, 0)):
@@ -103,12 +104,14 @@ def barycentrics(corners, origins, directions):
 
 def is_lit(light, casters, points):
     """Return whether nothing stands between each point and the light."""
-    if light.kind == "directional":
-        toward, far = np.broadcast_to(-light.direction, points.shape), np.inf
-    else:
-        toward, far = light.position - points, 1
-    rays, lit = Rays(points, toward, 0, far), np.full(len(points), True)
-    for caster in casters:
-        blocked, _, _ = rays.all_hits(caster, double_sided=True)
-        lit[blocked] = False
+    lit = np.full(len(points), True)
+    for first in range(0, len(points), _RAYS_AT_ONCE):
+        some = points[first : first + _RAYS_AT_ONCE]
+        if light.kind == "directional":
+            rays = Rays(some, np.tile(-light.direction, (len(some), 1)), 0, np.inf)
+        else:
+            rays = Rays(some, light.position - some, 0, 1)
+        for caster in casters:
+            blocked, _, _ = rays.all_hits(caster, double_sided=True)
+            lit[first + blocked] = False
     return lit

@@ -37,8 +37,8 @@ def of_light(scene, index, margin):
 
     points = hits.position[facing] + 1e-6 * margin * normals[facing]
     steps = _steps_on_surface(normals[facing], toward[facing])
-    around = np.vstack([points + margin * step for step in steps])
-    reached = raycast.is_lit(light, casters, around).reshape(1 + _RING, -1)
+    around = np.hstack([points + margin * step for step in steps]).reshape(-1, 3)
+    reached = raycast.is_lit(light, casters, around).reshape(-1, 1 + _RING).T
     lit, shadowed = facing.copy(), facing.copy()
     lit[facing], shadowed[facing] = reached.all(axis=0), ~reached.any(axis=0)
     size = (scene.height, scene.width)
