@@ -320,3 +320,10 @@ def test_long_functions_run_up_to_a_limit():
     assert shaded(ball_scene(size=1), iterated(8000))[0, 0, 0] == pytest.approx(0.739085)
     with pytest.raises(ValueError, match="at most 32,768 instructions"):
         lp.CustomMaterial(iterated(33_000))
+
+
+def test_annotations_may_name_what_only_a_type_checker_imports():
+    def annotated(surface: Surface, light, tint):  # noqa: F821
+        return tint
+
+    assert lp.CustomMaterial(annotated, tint=0.5) == lp.CustomMaterial(flat, tint=0.5)

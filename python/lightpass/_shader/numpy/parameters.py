@@ -5,6 +5,7 @@ import functools
 import inspect
 import numbers
 import os
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -85,7 +86,7 @@ class Wanted(NamedTuple):
 def wanted_by(role: str, function: Callable[..., Any], subjects: tuple[str, ...]) -> Wanted:
     """Read a function's signature, which starts with `subjects`."""
     try:
-        signature = inspect.signature(function)
+        signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
         taken = signature.bind_partial(*subjects).arguments
     except TypeError, ValueError:
         raise TypeError(
