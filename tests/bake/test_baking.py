@@ -2,7 +2,6 @@
 
 import itertools
 import multiprocessing
-import os
 import signal
 import subprocess
 import sys
@@ -30,6 +29,7 @@ from support.indirect import (
     slab,
 )
 from support.platforms import needs_posix
+from support.processes import output_of_python
 
 pytest.importorskip("embreex")
 pytest.importorskip("xatlas")
@@ -244,9 +244,8 @@ def test_every_instruction_set_bakes_and_draws_the_same_bytes(tmp_path):
     )
     expected = floats(bake(lit_room(), dynamic=1, **EVERYTHING))
     for isa in lp.info()["available_isas"]:
-        environment = os.environ | {"LIGHTPASS_ISA": isa, "PYTHONPATH": os.pathsep.join(sys.path)}
         path = tmp_path / f"{isa}.npy"
-        subprocess.run([sys.executable, "-c", code, path], env=environment, check=True)
+        output_of_python("-c", code, path, LIGHTPASS_ISA=isa)
         assert np.array_equal(np.load(path), expected)
 
 

@@ -9,8 +9,8 @@ import pytest
 import lightpass as lp
 
 from .helpers import SQUARE, Gltf, png
-from .test_obj import CORNERS, UVS
-from .test_ply_and_stl import FORMATS, INDICES, XYZ, ply
+from .obj_text import CORNERS, UVS
+from .ply_writer import FORMATS, INDICES, XYZ, ply
 
 pytestmark = [pytest.mark.resources, pytest.mark.filterwarnings("ignore::UserWarning")]
 

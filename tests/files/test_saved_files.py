@@ -13,8 +13,8 @@ from lightpass._cli import main
 
 from .helpers import QUADRANTS, Gltf, colors_on_square, enlarged, png
 from .helpers import SQUARE as CORNERS
-from .test_obj import SQUARE
-from .test_ply_and_stl import INDICES, XYZ, ply
+from .obj_text import SQUARE
+from .ply_writer import INDICES, XYZ, ply
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import lightpass as lp
 
 from .helpers import BLUE, RED, SQUARE, SQUARE_FACES, area_vectors, colors_on_square
-from .test_obj import CORNERS
-from .test_ply_and_stl import INDICES, XYZ, ply
+from .obj_text import CORNERS
+from .ply_writer import INDICES, XYZ, ply
 
 pytestmark = pytest.mark.filterwarnings("error")
 
