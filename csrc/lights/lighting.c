@@ -41,8 +41,9 @@ typedef struct {
     size_t *stored_vertices; /* for each object */
     struct {
         _Alignas(CACHE_LINE) Classified scratch;
+        Slab slab;
     } *workers;
-    Slab *slab; /* of one job */
+    Slab *slab; /* of the worker in hand */
 } Planning;
 
 static void *allocate(const Planning *work, size_t size) {
@@ -232,7 +233,7 @@ static bool plan_object(const Planning *work, size_t index, Classified *scratch)
 
 static void plan_objects(void *context, size_t begin, size_t end, int worker) {
     Planning work = *(const Planning *)context;
-    work.slab = &(Slab){0};
+    work.slab = &work.workers[worker].slab;
     for (size_t index = begin; index < end; index++) {
         work.stored_vertices[index] = 0;
         if (work.draws[index].mesh && !plan_object(&work, index, &work.workers[worker].scratch))
