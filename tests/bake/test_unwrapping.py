@@ -38,7 +38,9 @@ def test_a_meshs_own_uvs_can_be_kept():
     assert floats(baked) == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("mesh", [lp.shapes.sphere(1, 600), lp.shapes.cylinder(segments=1000)])
+@pytest.mark.parametrize(
+    "mesh", [lp.shapes.sphere(1, 600), *(lp.shapes.cylinder(segments=n) for n in (480, 1000))]
+)
 def test_very_finely_curved_meshes_are_unwrapped_without_overlap(mesh):
     sky = lp.Gradient(sky=1, equator=0.5, ground=0)
     scene = lp.Scene(mesh, ambient=sky, width=64, height=64)
